@@ -1,0 +1,23 @@
+export type Value = string | number | boolean | null | Value[] | { [key: string]: Value };
+
+/** A parsed config file. A `lines` file reads as `{ lines: [...] }`, without line endings. */
+export type Document = { [key: string]: Value };
+
+/** `json` refuses comments and trailing commas, which `jsonc` allows. Every format allows a BOM and an empty file. */
+export type Format = 'toml' | 'json' | 'jsonc' | 'lines';
+
+/** One thing in a config file: the value of the key at `at`, or with `item`, one element of the array there. */
+export interface Entry {
+  at: string[];
+  value: Value;
+  item?: boolean;
+}
+
+export type Edit =
+  /** Sets the key, or appends the item unless an equal one is there. Missing containers are created. */
+  | { op: 'add'; entry: Entry }
+  /**
+   * Deletes the key whatever its value, or every equal item; nothing happens if there is none.
+   * A container that this leaves empty goes too if its path is longer than `keepDepth` (default: all stay).
+   */
+  | { op: 'drop'; entry: Entry; keepDepth?: number };

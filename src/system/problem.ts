@@ -1,0 +1,65 @@
+/** Only an error makes a command exit 1. */
+export type Severity = 'error' | 'warning' | 'note';
+
+/** Something a person should know: where it is, its cause, and how to mend it. */
+export interface Problem {
+  /** Stable and kebab-case; listed in docs/problems.md. */
+  code: string;
+  severity: Severity;
+  path: string;
+  line?: number;
+  message: string;
+  fix: string;
+  skill?: string;
+  tools?: string[];
+}
+
+type FailureDetails = Pick<Problem, 'code' | 'message' | 'fix' | 'line'> & { path?: string };
+
+/** A problem that stops the work at hand. Exits 1. */
+export class Failure extends Error {
+  readonly problem: Problem;
+
+  constructor(details: FailureDetails, options?: ErrorOptions) {
+    super(details.message, options);
+    this.problem = { severity: 'error', path: '', ...details };
+  }
+}
+
+/** Bad usage or bad config. Exits 2. */
+export class UsageFailure extends Failure {}
+
+export function errorCode(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+const SYSTEM_FAULTS: Record<string, [cause: string, fix: string]> = {
+  EACCES: ['permission denied', 'Correct the permissions'],
+  EPERM: ['operation not permitted', 'Correct the permissions'],
+  EROFS: ['the file system is read-only', 'Make it writable'],
+  ENOSPC: ['the disk is full', 'Free some space'],
+  EDQUOT: ['the disk quota is used up', 'Free some space'],
+  ELOOP: ['its links form a loop', 'Remove the looping link'],
+  ENOTDIR: ['a file stands where a folder is needed', 'Move that file away'],
+  EISDIR: ['a folder stands where a file is needed', 'Move that folder away'],
+  ENAMETOOLONG: ['the name is too long', 'Shorten the name'],
+};
+
+/** The problem behind a failure or a system error met at `path`. Anything else is a bug, and is thrown again. */
+export function toProblem(error: unknown, path: string): Problem {
+  if (error instanceof Failure) return { ...error.problem, path: error.problem.path || path };
+  const { syscall, code = '', message } = error as NodeJS.ErrnoException;
+  if (!syscall) throw error;
+  const [cause, fix] = SYSTEM_FAULTS[code] ?? [message, 'Check that path'];
+  return {
+    code: 'file-error',
+    severity: 'error',
+    path,
+    message: `Cannot ${syscall === 'open' || syscall === 'scandir' ? 'open it' : syscall}: ${cause} (${code}).`,
+    fix: `${fix}, then run the command again.`,
+  };
+}
+
+export function hasErrors(problems: readonly Problem[]): boolean {
+  return problems.some((problem) => problem.severity === 'error');
+}
