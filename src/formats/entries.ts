@@ -1,0 +1,37 @@
+import type { Document, Entry, Value } from './types.ts';
+
+export function isTable(value: Value | undefined): value is Document {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Own keys only, so `constructor` is found only where a file holds it. */
+export function valueAt(document: Value | undefined, at: readonly string[]): Value | undefined {
+  let value = document;
+  for (const key of at) value = isTable(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+  return value;
+}
+
+export function hasEntry(document: Document, { at, value, item }: Entry): boolean {
+  const found = valueAt(document, at);
+  if (!item) return equalValues(found, value);
+  return Array.isArray(found) && found.some((element) => equalValues(element, value));
+}
+
+/** How many leading segments of `at` exist. */
+export function depthPresent(document: Document, at: readonly string[]): number {
+  const missing = at.findIndex((_, index) => valueAt(document, at.slice(0, index + 1)) === undefined);
+  return missing === -1 ? at.length : missing;
+}
+
+/** The order of items counts; the order of keys does not. */
+export function equalValues(a: Value | undefined, b: Value | undefined): boolean {
+  if (a === b || Object.is(a, b)) return true;
+  if (Array.isArray(a)) {
+    return Array.isArray(b) && a.length === b.length && a.every((item, index) => equalValues(item, b[index]));
+  }
+  if (!isTable(a) || !isTable(b)) return false;
+  const keys = Object.keys(a);
+  return (
+    keys.every((key) => Object.hasOwn(b, key) && equalValues(a[key], b[key])) && keys.length === Object.keys(b).length
+  );
+}
