@@ -1,0 +1,98 @@
+import {
+  addMember,
+  type Brackets,
+  emptyBrackets,
+  indentOf,
+  type Layout,
+  type Member,
+  removeMember,
+  type Syntax,
+} from './brackets.ts';
+import { isTable } from './entries.ts';
+import type { Value } from './types.ts';
+
+/** A file parsed once and changed many times. The caller has checked each path against the file's value. */
+export interface Editor {
+  set(at: string[], value: Value): void;
+  append(at: string[], item: Value): void;
+  remove(at: string[]): void;
+  removeItem(at: string[], index: number): void;
+  /** An emptied container may no longer be written anywhere, or may still hold a person's comment. */
+  remains(at: string[]): 'nothing' | 'empty' | 'comment';
+  print(): string;
+}
+
+export interface Dialect extends Layout {
+  dottedKeys: boolean;
+  head: (key: string[]) => string;
+  scalar: (value: Value) => string;
+}
+
+export function startsWith(path: readonly string[], prefix: readonly string[]): boolean {
+  return prefix.length <= path.length && prefix.every((segment, index) => segment === path[index]);
+}
+
+export function toSyntax(value: Value, indent: string, dialect: Dialect): Syntax {
+  if (typeof value !== 'object' || value === null) return dialect.scalar(value);
+  const brackets = emptyBrackets(isTable(value) ? '{}' : '[]', indent);
+  for (const [key, item] of Object.entries(value)) add(brackets, isTable(value) ? [key] : [], item, dialect);
+  return brackets;
+}
+
+function add(brackets: Brackets, key: string[], value: Value, dialect: Dialect): void {
+  const member = addMember(brackets, key, key.length > 0 ? dialect.head(key) : '', dialect);
+  fill(brackets, member, value, dialect);
+}
+
+function fill(brackets: Brackets, member: Member, value: Value, dialect: Dialect): void {
+  const indent = indentOf(member.lead);
+  const multiline = dialect.multiline && indent !== undefined;
+  member.value = toSyntax(value, indent ?? brackets.indent, { ...dialect, multiline });
+}
+
+/** Edits inside one pair of brackets; paths are relative to it. */
+export function bracketsEditor(root: Brackets, dialect: Dialect): Omit<Editor, 'print'> {
+  /** The innermost table on the way to `at`, the rest of the path, and the member that spells exactly that rest. */
+  function locate(at: string[], table = root): { table: Brackets; rest: string[]; member?: Member } {
+    // Of a repeated JSON key, the last one counts.
+    const member = table.members.findLast(({ key }) => startsWith(at, key));
+    if (!member || member.key.length === at.length) return { table, rest: at, member };
+    return locate(at.slice(member.key.length), member.value as Brackets);
+  }
+
+  function containerAt(at: string[]): Brackets | undefined {
+    return at.length === 0 ? root : (locate(at).member?.value as Brackets | undefined);
+  }
+
+  function remove(at: string[]): void {
+    const { table, rest } = locate(at);
+    for (const [index, { key }] of [...table.members.entries()].reverse()) {
+      if (startsWith(key, rest)) removeMember(table, index);
+    }
+  }
+
+  function set(at: string[], value: Value): void {
+    const { table, rest, member } = locate(at);
+    if (member) return fill(table, member, value, dialect);
+    remove(at);
+    const key = dialect.dottedKeys ? rest : rest.slice(0, 1);
+    const nested = rest.slice(key.length).reduceRight<Value>((inner, name) => ({ [name]: inner }), value);
+    add(table, key, nested, dialect);
+  }
+
+  return {
+    set,
+    remove,
+    append(at, item) {
+      const array = containerAt(at);
+      if (array) add(array, [], item, dialect);
+      else set(at, [item]);
+    },
+    removeItem: (at, index) => removeMember(containerAt(at) as Brackets, index),
+    remains(at) {
+      const container = containerAt(at);
+      if (!container) return 'nothing';
+      return container.close.trim() ? 'comment' : 'empty';
+    },
+  };
+}
