@@ -27,6 +27,9 @@ export interface Frontmatter {
   fields: ReadonlyMap<string, Field>;
   /** Each later entry of a top-level key that was already given. Clients differ on these, so they are no fault. */
   repeated: Field[];
+  /** The first line that repeats a key at any depth, and the first with a tag that YAML does not define. */
+  repeatLine?: number;
+  unknownTagLine?: number;
   fault?: YamlFault;
 }
 
@@ -79,8 +82,8 @@ export function parseFrontmatter(source: string): Frontmatter {
   const fields = new Map<string, Field>();
   const repeated: Field[] = [];
   try {
-    const document = parseDocument(source, { uniqueKeys: false, prettyErrors: false, logLevel: 'error' });
-    const [error] = document.errors;
+    const document = parseDocument(source, { prettyErrors: false, logLevel: 'error' });
+    const error = document.errors.find(({ code }) => code !== 'DUPLICATE_KEY');
     if (error) return faulty('syntax', error.message, error.pos[0]);
     const root = document.contents;
     if (root && !isMap(root)) return faulty('not-a-mapping', 'The frontmatter is not a list of `key: value` lines');
@@ -93,11 +96,15 @@ export function parseFrontmatter(source: string): Frontmatter {
       if (fields.has(name)) repeated.push(field);
       fields.set(name, field);
     }
+    const [repeatLine, unknownTagLine] = [
+      document.errors[0],
+      document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED'),
+    ].map((found) => found && lineOf(found.pos[0]));
+    return { source, fields, repeated, repeatLine, unknownTagLine };
   } catch (error) {
     // Unknown or runaway aliases, and nesting deeper than the stack.
     return faulty('syntax', (error as Error).message);
   }
-  return { source, fields, repeated };
 }
 
 /** Decodes, splits and parses a SKILL.md, or any Markdown file with frontmatter. */

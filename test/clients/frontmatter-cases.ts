@@ -44,6 +44,10 @@ const file = {
   utf16: Buffer.from(`\uFEFF${named('utf16')}`, 'utf16le'),
   'nul-in-body': `${plain}\0`,
   'over-a-megabyte': plain + 'word\n'.repeat(200_001),
+  'one-mebibyte': named('one-mebibyte').padEnd(2 ** 20, 'word\n'),
+  'over-a-mebibyte': named('over-a-mebibyte').padEnd(2 ** 20 + 1, 'word\n'),
+  'two-mebibytes': named('two-mebibytes').padEnd(2 ** 21, 'word\n'),
+  'over-two-mebibytes': named('over-two-mebibytes').padEnd(2 ** 21 + 1, 'word\n'),
   'three-megabytes': plain + 'word\n'.repeat(600_001),
 };
 
@@ -70,6 +74,21 @@ const yaml = {
   'merge-key': fenced('base: &base { description: Does a thing. }', 'name: NAME', '<<: *base'),
   template: withHidden('version: {{ version }}'),
   'glob-value': withHidden('globs: **/*.ts'),
+  'unindented-list': withHidden('tags: [', 'a,', 'b', ']'),
+  'unindented-bracket': withHidden('tags: [', '  a,', ']'),
+  'unindented-quote': withHidden("license: 'a", "b'"),
+  'comment-after-quote': withHidden('license: "a"# note'),
+  'colon-in-hyphened-key': withHidden('argument-hint: a: b'),
+  'colon-after-block': withHidden('license: |', '  a: b: c', 'compatibility: a: b'),
+  'backtick-and-colon': withHidden('license: `a`:b'),
+  'hash-and-colon': withHidden('license: a: b # c'),
+  'quote-first-hidden': withHidden('license: "a" b'),
+  'quote-first-colon': withHidden('license: "a": b'),
+  'inner-quotes-hidden': withHidden('license: "a "b" c"'),
+  'colon-last-hidden': withHidden('license: a:'),
+  'control-hidden': withHidden('license: a\x1bb'),
+  'list-beside-colon': withLines('allowed-tools: [a]', 'license: a: b', 'paths: []'),
+  'metadata-beside-colon': withLines('metadata: { a: b }', 'license: a: b'),
   'number-key': withLines('1: one'),
   'dashes-in-value': withHidden('license: a --- b'),
   'dashes-in-quotes': withHidden('license: "a --- b"'),
@@ -180,11 +199,17 @@ const keys = {
   'paths-unquoted': withLines('paths: **/*.ts'),
   'paths-everything': withLines('paths: "**"'),
   'paths-empty': withLines('paths: []'),
+  'paths-everything-below': withLines('paths: ["**/**"]'),
+  'paths-everything-twice': withLines('paths: "**, **"'),
+  'paths-everything-and-more': withLines('paths: ["**", src]'),
   'paths-number': withLines('paths: 1'),
   'hooks-text': withLines('hooks: none'),
 };
 
 /** SKILL.md files as people write and miswrite them, by folder name. */
 export const FRONTMATTER_CASES = Object.entries({ ...file, ...yaml, ...names, ...descriptions, ...keys }).map(
-  ([folder, content]) => [folder, typeof content === 'string' ? Buffer.from(content.replaceAll('NAME', folder)) : content],
+  ([folder, content]) => [
+    folder,
+    typeof content === 'string' ? Buffer.from(content.replaceAll('NAME', folder)) : content,
+  ],
 );

@@ -1,31 +1,68 @@
-import type { SkillFile } from '../../skills/frontmatter.ts';
+import { type Frontmatter, parseFrontmatter, type SkillFile } from '../../skills/frontmatter.ts';
 import {
+  asLibyaml,
   invalidYaml,
+  lacks,
   lacksFrontmatter,
   MAX_DESCRIPTION_LENGTH,
-  MAX_NAME_LENGTH,
+  nameTooLong,
+  parseAs,
+  quoteValues,
   rejected,
-  textOf,
-  withQuotedValues,
+  repeatsKey,
+  wrongType,
 } from './common.ts';
 import type { Reading } from './reading.ts';
 
+function repair(source: string): string {
+  const needsQuotes = (value: string): boolean =>
+    /:\s/.test(value) || (/^[[{@`]/.test(value) && parseFrontmatter(`key: ${value}`).fault !== undefined);
+  return quoteValues(source, /^([^:\n]+:[ \t]+)([^\s"'|>].*)$/gm, needsQuotes);
+}
+
+function isCollection(value: unknown): boolean {
+  return typeof value === 'object' && value !== null;
+}
+
+/** Codex takes a number or `true` as it is written, and folds white space. */
+function scalarText({ fields, source }: Frontmatter, key: string): string {
+  const { value, range } = fields.get(key) ?? {};
+  const text = typeof value === 'string' || value === null || !range ? value : source.slice(...range);
+  return typeof text === 'string' ? text.trim().replace(/\s+/g, ' ') : '';
+}
+
+function typeFault(frontmatter: Frontmatter): Reading | undefined {
+  const value = (key: string): unknown => frontmatter.fields.get(key)?.value;
+  const notText = ['name', 'description'].find((key) => isCollection(value(key)));
+  if (notText) return wrongType(frontmatter, notText, 'text');
+  const metadata = value('metadata') ?? {};
+  if (!isCollection(metadata) || Array.isArray(metadata)) return wrongType(frontmatter, 'metadata', 'a mapping');
+  const short = (metadata as Record<string, unknown>)['short-description'];
+  return isCollection(short)
+    ? wrongType(frontmatter, 'metadata', 'a mapping with text as `short-description`')
+    : undefined;
+}
+
 export function readAsCodex(file: SkillFile): Reading {
+  if (!file.isUtf8) return rejected('skill-file-encoding', 'The file is not UTF-8.');
   if (file.hasBom) return rejected('frontmatter-bom', 'The file begins with a byte order mark.');
-  if (!file.frontmatter) return lacksFrontmatter();
-  const frontmatter = withQuotedValues(file.frontmatter, /: |^[[{@`]/);
+  const source = /^[ \t]*---[ \t]*\r?\n((?:[^\n]*\n)*?)[ \t]*---[ \t]*\r?(?:\n|$)/.exec(file.text)?.[1];
+  if (source === undefined) return lacksFrontmatter();
+  const first = readFields(parseAs(file, source));
+  // It tries again after a wrong type too, so `description: [TODO: write this]` loads.
+  const second = first.rejected ? readFields(parseAs(file, repair(source))) : first;
+  return second.rejected ? first : second;
+}
+
+function readFields(parsed: Frontmatter): Reading {
+  const frontmatter = asLibyaml(parsed);
   if (frontmatter.fault) return invalidYaml(frontmatter.fault);
   const repeated = frontmatter.repeated.find(({ key }) => ['name', 'description', 'metadata'].includes(key));
-  if (repeated) return rejected('frontmatter-repeated-key', `\`${repeated.key}\` is given twice.`, repeated.line);
-  const metadata = frontmatter.fields.get('metadata');
-  if (metadata && typeof metadata.value !== 'object') {
-    return rejected('frontmatter-type', '`metadata` is not a mapping.', metadata.line);
-  }
-  const name = textOf(frontmatter, 'name')?.trim() || undefined;
-  if (name && name.length > MAX_NAME_LENGTH) {
-    return rejected('name-too-long', '`name` is longer than 64 characters.', frontmatter.fields.get('name')?.line);
-  }
-  const description = textOf(frontmatter, 'description')?.trim();
-  if (!description) return rejected('description-missing', '`description` is missing or empty.');
-  return { name, descriptionLength: Math.min(description.length, MAX_DESCRIPTION_LENGTH) };
+  if (repeated) return repeatsKey(repeated.line);
+  const name = scalarText(frontmatter, 'name');
+  const description = scalarText(frontmatter, 'description');
+  const fault = typeFault(frontmatter) ?? nameTooLong(name, frontmatter.fields.get('name')?.line);
+  if (fault) return fault;
+  if (!description) return lacks('description', frontmatter);
+  return { name: name || undefined, descriptionLength: Math.min(description.length, MAX_DESCRIPTION_LENGTH) };
 }

@@ -1,46 +1,69 @@
-import type { SkillFile } from '../../skills/frontmatter.ts';
-import { invalidYaml, lacksFrontmatter, MAX_DESCRIPTION_LENGTH, MAX_NAME_LENGTH, rejected, textOf } from './common.ts';
+import type { Frontmatter, SkillFile } from '../../skills/frontmatter.ts';
+import {
+  asLibyaml,
+  firstLine,
+  invalidYaml,
+  lacksFrontmatter,
+  MAX_DESCRIPTION_LENGTH,
+  nameTooLong,
+  rejected,
+  repeatsKey,
+  textOf,
+  wrongType,
+} from './common.ts';
 import type { Reading } from './reading.ts';
 
-const TYPES = {
-  name: 'string',
-  description: 'string',
-  'argument-hint': 'string',
-  'disable-model-invocation': 'boolean',
-  'user-invocable': 'boolean',
-};
+const MAX_BYTES = 2 ** 20;
 
-export function readAsCopilot({ frontmatter, body }: SkillFile): Reading {
-  if (!frontmatter) return lacksFrontmatter();
-  if (frontmatter.fault) return invalidYaml(frontmatter.fault);
-  const {
-    fields,
-    repeated: [repeated],
-  } = frontmatter;
-  if (repeated) return rejected('frontmatter-repeated-key', `\`${repeated.key}\` is given twice.`, repeated.line);
-  for (const [key, type] of Object.entries(TYPES)) {
-    const field = fields.get(key);
-    if (field && typeof field.value !== type)
-      return rejected('frontmatter-type', `\`${key}\` is not a ${type}.`, field.line);
-  }
-  const name = textOf(frontmatter, 'name');
-  const nameLine = fields.get('name')?.line;
-  if (name && name.length > MAX_NAME_LENGTH)
-    return rejected('name-too-long', '`name` is longer than 64 characters.', nameLine);
-  if (name && !/^[a-z\d][\w .:-]*$/i.test(name))
-    return rejected('name-invalid', '`name` has characters that are not allowed.', nameLine);
-  const description = textOf(frontmatter, 'description');
-  if (description && description.length > MAX_DESCRIPTION_LENGTH) {
+const isText = (value: unknown): boolean => typeof value === 'string';
+const isBoolean = (value: unknown): boolean => typeof value === 'boolean';
+
+const TYPES: [key: string, wanted: string, accepts: (value: unknown) => boolean][] = [
+  ['name', 'text', isText],
+  ['description', 'text', isText],
+  ['argument-hint', 'text', (value) => isText(value ?? '')],
+  ['allowed-tools', 'text or a list of texts', (value) => [value].flat().every(isText)],
+  ['disable-model-invocation', '`true` or `false`', isBoolean],
+  ['user-invocable', '`true` or `false`', isBoolean],
+];
+
+export function copilotNameFault(name: string, line?: number): Reading | undefined {
+  if (/^[a-z\d][\w .:-]*$/i.test(name)) return nameTooLong(name, line);
+  return rejected(
+    'name-invalid',
+    'The name must be ASCII letters and digits, with only `-_.:` or spaces after the first.',
+    line,
+  );
+}
+
+function fieldFault(frontmatter: Frontmatter): Reading | undefined {
+  const { fields, fault, repeatLine } = frontmatter;
+  // Frontmatter that is only a list or a sentence counts as empty.
+  if (fault && fault.kind !== 'not-a-mapping') return invalidYaml(fault);
+  if (repeatLine) return repeatsKey(repeatLine);
+  const mistyped = TYPES.find(([key, , accepts]) => fields.has(key) && !accepts(fields.get(key)?.value));
+  if (mistyped) return wrongType(frontmatter, mistyped[0], mistyped[1]);
+  if ((textOf(frontmatter, 'description')?.length ?? 0) > MAX_DESCRIPTION_LENGTH) {
     return rejected(
       'description-too-long',
       '`description` is longer than 1,024 characters.',
       fields.get('description')?.line,
     );
   }
-  return {
-    name: name?.replaceAll(' ', '-'),
-    descriptionLength: (description ?? /\S.*/.exec(body)?.[0] ?? '').length,
-    hiddenFromModel: fields.get('disable-model-invocation')?.value === true || undefined,
-    hiddenFromUser: fields.get('user-invocable')?.value === false || undefined,
-  };
+  const name = textOf(frontmatter, 'name');
+  return name === undefined ? undefined : copilotNameFault(name.trim(), fields.get('name')?.line);
+}
+
+export function readAsCopilot(file: SkillFile): Reading {
+  if (file.size > MAX_BYTES) return rejected('skill-file-too-large', 'The file is larger than 1 MiB.');
+  if (!file.frontmatter) return lacksFrontmatter();
+  const frontmatter = asLibyaml(file.frontmatter);
+  return (
+    fieldFault(frontmatter) ?? {
+      name: textOf(frontmatter, 'name')?.trim().replace(/ +/g, '-'),
+      descriptionLength: (textOf(frontmatter, 'description') ?? firstLine(file.body)).length,
+      hiddenFromModel: frontmatter.fields.get('disable-model-invocation')?.value === true || undefined,
+      hiddenFromUser: frontmatter.fields.get('user-invocable')?.value === false || undefined,
+    }
+  );
 }
