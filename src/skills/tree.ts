@@ -1,0 +1,103 @@
+import { hash } from 'node:crypto';
+import { lstatSync, readdirSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
+import { addStamp, type Cache, hasSettled } from '../system/cache.ts';
+import { Failure } from '../system/problem.ts';
+import { JUNK } from './junk.ts';
+import { type Manifest, manifestLine } from './manifest.ts';
+
+export const TREE_LIMITS = { files: 20_000, depth: 32, fileBytes: 256 << 20, bytes: 1 << 30 };
+
+export interface TreeEntry {
+  /** Relative, with forward slashes; empty for the top. */
+  path: string;
+  stats: Stats;
+}
+
+export interface Tree {
+  /** Sorted, each folder before what it holds. */
+  entries: TreeEntry[];
+  junk: string[];
+}
+
+export function pathIn(top: string, path: string): string {
+  return path ? `${top}/${path}` : top;
+}
+
+/** Lists a file or folder without following any link. */
+export function listTree(top: string): Tree {
+  const tree: Tree = { entries: [], junk: [] };
+  let bytes = 0;
+  const refuse = (code: string, path: string, message: string): Failure =>
+    new Failure({ code, path, message, fix: 'Move that out of the skill, or mirror the skill by link.' });
+
+  const visit = (path: string, depth: number): void => {
+    const full = pathIn(top, path);
+    const stats = lstatSync(full);
+    bytes += stats.size;
+    if (tree.entries.push({ path, stats }) > TREE_LIMITS.files)
+      throw refuse('too-large', top, 'It holds over 20,000 files and folders.');
+    if (depth > TREE_LIMITS.depth) throw refuse('too-large', top, 'Its folders nest over 32 deep.');
+    if (stats.size > TREE_LIMITS.fileBytes) throw refuse('too-large', full, 'This file is over 256 MB.');
+    if (bytes > TREE_LIMITS.bytes) throw refuse('too-large', top, 'It holds over 1 GB.');
+    if (stats.isFile() || stats.isSymbolicLink()) return;
+    if (!stats.isDirectory()) throw refuse('special-file', full, 'This is a pipe, socket or device, not a file.');
+    for (const name of readdirSync(full).sort()) {
+      const child = path ? `${path}/${name}` : name;
+      if (JUNK.has(name)) tree.junk.push(child);
+      else visit(child, depth + 1);
+    }
+  };
+  visit('', 0);
+  return tree;
+}
+
+/** The id that git gives these bytes, so that manifests can be compared with commits. */
+export function blobId(bytes: Buffer): string {
+  return hash('sha1', Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]));
+}
+
+/** A file's bytes, or a link's text. */
+export function entryBytes(top: string, { path, stats }: TreeEntry): Buffer {
+  return stats.isSymbolicLink() ? readlinkSync(pathIn(top, path), 'buffer') : readFileSync(pathIn(top, path));
+}
+
+export function entryLine({ path, stats }: TreeEntry, bytes: Buffer): string {
+  const kind = stats.isSymbolicLink() ? 'l' : stats.mode & 0o100 ? 'x' : 'f';
+  return manifestLine({ kind, blob: blobId(bytes), path });
+}
+
+export type TreeCache = Cache<[stamp: number, paths: string, manifest: Manifest]>;
+
+/** Folders are stamped too, so an added or removed file shows without listing them again. */
+function isUnchanged(top: string, stamp: number, paths: string): boolean {
+  try {
+    return stamp === paths.split('\0').reduce((sum, path) => addStamp(sum, lstatSync(pathIn(top, path))), 0);
+  } catch {
+    return false;
+  }
+}
+
+/** Notes the manifest of a tree that was listed at the time `listedAt`. */
+export function rememberTree(
+  cache: TreeCache,
+  top: string,
+  entries: TreeEntry[],
+  manifest: Manifest,
+  listedAt: number,
+): void {
+  if (!entries.every(({ stats }) => stats.isSymbolicLink() || hasSettled(stats, listedAt))) return;
+  const stamp = entries.reduce((sum, { stats }) => addStamp(sum, stats), 0);
+  cache.set(top, [stamp, entries.map(({ path }) => path).join('\0'), manifest]);
+}
+
+/** Without a cache, every byte is read. */
+export function readManifest(top: string, cache?: TreeCache): Manifest {
+  const known = cache?.get(top);
+  if (Array.isArray(known) && isUnchanged(top, known[0], known[1])) return known[2];
+  const listedAt = Date.now();
+  const { entries } = listTree(top);
+  const files = entries.filter(({ stats }) => !stats.isDirectory());
+  const manifest = files.map((entry) => entryLine(entry, entryBytes(top, entry))).join('');
+  if (cache) rememberTree(cache, top, entries, manifest, listedAt);
+  return manifest;
+}

@@ -1,0 +1,64 @@
+import { readFileSync, type Stats } from 'node:fs';
+import { version } from '../../package.json';
+import { writePrivateFile } from './files.ts';
+import { errorCode } from './problem.ts';
+
+/** Folds a file's identity, size and times into `stamp`. Any write changes the result. */
+export function addStamp(stamp: number, stats: Stats | undefined): number {
+  const own = stats
+    ? (stats.ino % 1e12) + stats.size * 7 + (stats.ctimeMs % 1e9) * 1e3 + (stats.mtimeMs % 1e9) * 3e3
+    : 1;
+  return (stamp * 31 + own) % 2 ** 48;
+}
+
+/** A file written within one tick of the file system's clock could change again and keep its stamp. */
+export function hasSettled(stats: Stats, now: number): boolean {
+  const tick = stats.ctimeMs % 10 === 0 ? 2000 : 12;
+  return Math.abs(now - stats.mtimeMs) > tick;
+}
+
+/** Results that are costly to work out and safe to lose. Each carries a stamp that its reader checks. */
+export class Cache<T> {
+  private entries?: Record<string, T>;
+  private readonly used = new Set<string>();
+  private changed = false;
+
+  constructor(private readonly path: string) {}
+
+  get(key: string): T | undefined {
+    this.used.add(key);
+    return this.load()[key];
+  }
+
+  set(key: string, value: T): void {
+    this.used.add(key);
+    this.load()[key] = value;
+    this.changed = true;
+  }
+
+  /** Unused entries go only once they are the majority: a command may have needed just a few. */
+  save(): void {
+    if (!this.changed) return;
+    this.changed = false;
+    const all = Object.entries(this.load());
+    const prune = this.used.size > 50 && all.length > 2 * this.used.size;
+    const entries = prune ? Object.fromEntries(all.filter(([key]) => this.used.has(key))) : this.entries;
+    try {
+      writePrivateFile(this.path, JSON.stringify({ version, entries }));
+    } catch (error) {
+      if (errorCode(error) === undefined) throw error;
+    }
+  }
+
+  private load(): Record<string, T> {
+    if (this.entries) return this.entries;
+    try {
+      const stored = JSON.parse(readFileSync(this.path, 'utf8'));
+      this.entries = stored.version === version && typeof stored.entries === 'object' ? stored.entries : undefined;
+    } catch {
+      // A missing or damaged cache is an empty one.
+    }
+    this.entries ??= {};
+    return this.entries;
+  }
+}

@@ -1,0 +1,60 @@
+import {
+  type Dirent,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
+import { errorCode, Failure } from './problem.ts';
+
+const MAX_TEXT_BYTES = 64 << 20;
+
+/** A text file with its BOM, or undefined if there is none. */
+export function readText(path: string): string | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) return undefined;
+  const refuse = (message: string, fix: string): Failure => new Failure({ code: 'not-text', path, message, fix });
+  if (!stats.isFile()) throw refuse('It is not a regular file.', 'Move it away, or put a text file there.');
+  if (stats.size > MAX_TEXT_BYTES) throw refuse('It is larger than 64 MB.', 'Make the file smaller.');
+  const bytes = readFileSync(path);
+  try {
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    throw refuse('It is not UTF-8 text.', 'Save the file as UTF-8.');
+  }
+}
+
+/** The entries of a folder; none if it does not exist. An unreadable one throws. */
+export function listFolder(path: string): Dirent[] {
+  try {
+    return readdirSync(path, { withFileTypes: true });
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') return [];
+    throw error;
+  }
+}
+
+/** True only when the path is known not to exist. */
+export function isGone(path: string): boolean {
+  try {
+    return !lstatSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    return errorCode(error) === 'ENOTDIR';
+  }
+}
+
+export function makePrivateFolder(path: string): void {
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
+/** Replaces a file of our own in one step. */
+export function writePrivateFile(path: string, text: string): void {
+  makePrivateFolder(dirname(path));
+  const temporary = `${path}.${process.pid}.tmp`;
+  writeFileSync(temporary, text, { mode: 0o600 });
+  renameSync(temporary, path);
+}

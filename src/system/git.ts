@@ -1,0 +1,60 @@
+import { spawnSync } from 'node:child_process';
+import type { Host } from './host.ts';
+
+/** Asks git a read-only question whose answer is NUL-separated. Undefined if git is missing or fails. */
+export function askGit(host: Host, folder: string, args: string[], input?: string[]): string[] | undefined {
+  // Inside a git hook these name another repository or index.
+  const { GIT_DIR: _dir, GIT_WORK_TREE: _tree, GIT_INDEX_FILE: _index, ...env } = host.env;
+  const result = spawnSync('git', ['-c', 'core.fsmonitor=false', '--no-optional-locks', ...args], {
+    cwd: folder,
+    env,
+    input: input?.map((item) => `${item}\0`).join(''),
+    encoding: 'utf8',
+    maxBuffer: 1 << 30,
+  });
+  // Status 1 is "no match" for check-ignore and config.
+  if (result.error || (result.status !== 0 && result.status !== 1)) return undefined;
+  return result.stdout.split('\0').slice(0, -1);
+}
+
+/** The ignored, untracked paths below `folder`, relative to it. A wholly ignored folder is listed once. */
+export function ignoredBelow(host: Host, folder: string): string[] {
+  const listed = askGit(host, folder, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
+  const paths = (listed ?? []).map((path) => path.replace(/\/$/, ''));
+  // ls-files also names a folder that merely holds nothing but ignored files.
+  return paths.length === 0 ? [] : ignoredAmong(host, folder, paths);
+}
+
+export function ignoredAmong(host: Host, folder: string, paths: string[]): string[] {
+  // The prefix keeps a leading colon from being read as pathspec magic.
+  const listed = askGit(
+    host,
+    folder,
+    ['check-ignore', '-z', '--stdin'],
+    paths.map((path) => `./${path}`),
+  );
+  return (listed ?? []).map((path) => path.slice(2));
+}
+
+/** Every blob that a file below `folder` has had in a commit leading to HEAD, by path relative to `root`. */
+export function pastBlobs(host: Host, root: string, folder: string): Map<string, Set<string>> {
+  const options = ['-z', '--format=', '--raw', '--no-abbrev', '--no-renames', '--no-show-signature', '--full-history'];
+  const fields =
+    askGit(host, root, [
+      '--literal-pathspecs',
+      'log',
+      ...options,
+      '--root',
+      '--diff-merges=separate',
+      '--relative',
+      '--',
+      folder,
+    ]) ?? [];
+  const blobs = new Map<string, Set<string>>();
+  for (let index = 0; index + 1 < fields.length; index += 2) {
+    const path = fields[index + 1] ?? '';
+    const blob = fields[index]?.split(' ')[3] ?? '';
+    blobs.set(path, (blobs.get(path) ?? new Set<string>()).add(blob));
+  }
+  return blobs;
+}

@@ -1,0 +1,60 @@
+import { readlinkSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { errorCode } from './problem.ts';
+
+const MAX_LINK_HOPS = 40;
+
+/** The text of a link, or undefined for anything else. */
+export function linkText(path: string): string | undefined {
+  try {
+    return readlinkSync(path);
+  } catch (error) {
+    if (errorCode(error) === undefined) throw error;
+    return undefined;
+  }
+}
+
+/** Where a write to `path` would land: every link is followed, also when the end does not exist yet. */
+export function realPath(path: string, hops = 0): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    if (dirname(path) === path) return path;
+    const place = realPlace(path, hops);
+    const text = hops < MAX_LINK_HOPS ? linkText(place) : undefined;
+    return text === undefined ? place : realPath(resolve(dirname(place), text), hops + 1);
+  }
+}
+
+/** The path with its parent resolved; a link at the end is not followed. */
+export function realPlace(path: string, hops = 0): string {
+  return join(realPath(dirname(path), hops), basename(path));
+}
+
+/** True for `folder` itself too. Both must be normalised. */
+export function isInside(path: string, folder: string): boolean {
+  return (
+    path.startsWith(folder) && (path.length === folder.length || path[folder.length] === sep || folder.endsWith(sep))
+  );
+}
+
+/** Whether a real path is the project's to touch. Git runs what lies under `.git`, so that never is. */
+export function isProjectPath(real: string, root: string): boolean {
+  return isInside(real, root) && !/(^|[/\\])\.git($|[/\\])/i.test(real.slice(root.length));
+}
+
+/** `start` and each folder above it, up to `last` or the top. */
+export function ancestors(start: string, last?: string): string[] {
+  const parent = dirname(start);
+  return start === last || parent === start ? [start] : [start, ...ancestors(parent, last)];
+}
+
+/** A relative path with forward slashes, as git and committed files spell it. */
+export function portablePath(from: string, to: string): string {
+  return relative(from, to).replaceAll(sep, '/');
+}
+
+/** Names that fold alike are one file on macOS and Windows. */
+export function foldName(name: string): string {
+  return name.normalize('NFC').toLowerCase();
+}

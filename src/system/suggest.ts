@@ -1,0 +1,8 @@
+import { closest, distance } from 'fastest-levenshtein';
+
+/** "Did you mean …? ", if one of `known` is near enough. */
+export function didYouMean(word: string, known: readonly string[]): string {
+  if (known.length === 0) return '';
+  const best = closest(word.toLowerCase(), known);
+  return distance(word.toLowerCase(), best) <= Math.max(2, word.length / 3) ? `Did you mean "${best}"? ` : '';
+}

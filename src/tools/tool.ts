@@ -1,0 +1,85 @@
+import type { Document, Entry, Format } from '../formats/types.ts';
+import type { ScanRules } from '../skills/scan.ts';
+import type { Checkout } from '../system/checkout.ts';
+import type { Host } from '../system/host.ts';
+import type { Reader } from './readings/reading.ts';
+
+/** Where a client is started: at a project's root, or, without one, outside any project. */
+export interface Site {
+  host: Host;
+  project?: { root: string; mainRoot: string; checkout?: Checkout };
+}
+
+/** A file in which we edit single entries. */
+export interface ConfigFile {
+  path: string;
+  format: Format;
+  /** Set for a project's file, whose links are not trusted: its real path must lie in this folder. */
+  within?: string;
+}
+
+/** The ways in which a switch can name a skill. `path` is the real path of SKILL.md. */
+export type SwitchKeys = { folder: string; path: string; name?: string };
+
+/** One entry of a client's config that turns skills on or off. Of those that match a skill, the last wins. */
+export interface SwitchRule {
+  by: keyof SwitchKeys;
+  key: string;
+  on: boolean;
+  entry: Entry;
+}
+
+export interface SwitchFile extends ConfigFile {
+  /** Why the client pays no heed to this file at this site. */
+  ignoredBecause?: string;
+}
+
+/** A client's own on/off switch. */
+export interface Switch {
+  by: keyof SwitchKeys;
+  /** True where leaving out the mirror is enough, so that the switch is needed only if a mirror must stay. */
+  lastResort?: boolean;
+  /** Where the scope's own config is written, and where personal choices in a project are. They may be one file. */
+  files(site: Site): { shared: ConfigFile; personal: ConfigFile };
+  /** Every file that may hold a switch for this site, weakest first. */
+  consulted(site: Site): SwitchFile[];
+  /** Throws a Failure if the client would refuse the file. */
+  rules(document: Document, file: ConfigFile, host: Host): SwitchRule[];
+  off(key: string): Entry;
+  /** Absent where a stronger file cannot undo an off. */
+  on?(key: string): Entry;
+  /** What a config file that the client refuses costs. */
+  whenBroken: 'ignores-file' | 'loads-nothing';
+  /** Where an off does not reach. */
+  limits(site: Site): string | undefined;
+}
+
+/** How a client finds skills. */
+export interface Discovery {
+  /** Strongest first. */
+  roots(site: Site): string[];
+  scan: ScanRules;
+  /** What makes two skills namesakes. */
+  identity: 'folder' | 'name';
+  /** Which namesakes load: the first found, the last in the strongest root, or all of them. */
+  namesakes: 'first' | 'last-in-root' | 'all';
+  skipsLinkedSkillFile?: boolean;
+}
+
+export interface Tool {
+  id: string;
+  label: string;
+  reader: Reader;
+  /** The tool's own skills folder, where mirrors go. */
+  root(site: Site): string;
+  /** Whether it reads the scope's `.agents/skills` by itself. */
+  readsStore(site: Site): boolean;
+  /** The mode that `auto` picks where the tool does not read the store. */
+  mirrorMode: 'link' | 'copy';
+  /** Its root has to exist in a project even when it is empty. */
+  needsRoot?: boolean;
+  /** Why a project that keeps skills in this root should go on having real copies there. */
+  whyProjectCopies?: string;
+  discovery: Discovery;
+  switch?: Switch;
+}
