@@ -1,0 +1,35 @@
+import type { Layer, Layers } from './layers.ts';
+import type { SkillSetting } from './schema.ts';
+
+export interface Decision {
+  on: boolean;
+  /** The entry that decided; absent where nothing speaks of the skill. */
+  by?: { file: string; at: string[] };
+}
+
+const ON_BY_DEFAULT: Decision = { on: true };
+
+export function settingFor(setting: SkillSetting | undefined, tool: string): boolean | undefined {
+  return typeof setting === 'object' ? (setting.get(tool) ?? setting.get('all')) : setting;
+}
+
+/** An exact name comes before a glob, and a later glob before an earlier one. */
+function decideIn(layer: Layer | undefined, skill: string, tool: string): Decision | undefined {
+  if (!layer || layer.skills.size === 0) return undefined;
+  const says = (key: string): boolean | undefined => settingFor(layer.skills.get(key), tool);
+  const key =
+    says(skill) === undefined
+      ? layer.globs.findLast(([pattern, matches]) => says(pattern) !== undefined && matches(skill))?.[0]
+      : skill;
+  return key === undefined ? undefined : { on: says(key) === true, by: { file: layer.file.path, at: ['skills', key] } };
+}
+
+/** Whether a skill is on for a tool, personal choices included. */
+export function decide({ shared, local }: Layers, skill: string, tool: string): Decision {
+  return decideIn(local, skill, tool) ?? decideIn(shared, skill, tool) ?? ON_BY_DEFAULT;
+}
+
+/** Whether it is on for everyone who shares the config. */
+export function isOnForAll({ shared }: Layers, skill: string, tool: string): boolean {
+  return decide({ shared }, skill, tool).on;
+}

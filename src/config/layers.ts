@@ -1,0 +1,109 @@
+import { join } from 'node:path';
+import { safeParse } from 'valibot';
+import { parseDocument } from '../formats/read.ts';
+import { readText } from '../system/files.ts';
+import { expandPath, type Host } from '../system/host.ts';
+import { isProjectPath, realPath } from '../system/paths.ts';
+import { toProblem, UsageFailure } from '../system/problem.ts';
+import { TOOLS } from '../tools/index.ts';
+import type { ConfigFile } from '../tools/tool.ts';
+import { compileGlobs, type Globs } from './globs.ts';
+import type { Mistake } from './mistakes.ts';
+import { type Config, configSchema, type SkillSetting } from './schema.ts';
+import type { Scope } from './scope.ts';
+
+/** One config file. */
+export interface Layer {
+  file: ConfigFile;
+  exists: boolean;
+  config: Config;
+  skills: ReadonlyMap<string, SkillSetting>;
+  globs: Globs;
+}
+
+export interface Layers {
+  /** The user's config, or the project's committed one. */
+  shared: Layer;
+  /** Personal choices in a project. */
+  local?: Layer;
+}
+
+export type TextReader = (path: string) => string | undefined;
+
+export function standardStore(scope: Scope): string {
+  return join(scope.root, '.agents', 'skills');
+}
+
+export function storePath(host: Host, scope: Scope, { store }: Config): string {
+  return store === undefined ? standardStore(scope) : expandPath(host, store, scope.root);
+}
+
+function unknownTool({ tools, skills }: Config): Mistake | undefined {
+  const known = TOOLS.map(({ id }) => id);
+  const tool = [...(tools?.keys() ?? [])].find((id) => !known.includes(id));
+  if (tool !== undefined) return { at: ['tools', tool], known };
+  for (const [skill, setting] of skills ?? []) {
+    const key =
+      typeof setting === 'object' ? [...setting.keys()].find((id) => id !== 'all' && !known.includes(id)) : undefined;
+    if (key !== undefined) return { at: ['skills', skill, key], known: ['all', ...known] };
+  }
+  return undefined;
+}
+
+/** Committed files must follow from the committed config alone. */
+function tooMuchForLocal({ skills: _skills, tools, ...rest }: Config): Mistake | undefined {
+  const inTools = [...(tools ?? [])].flatMap(([id, { on_edit: _policy, ...tool }]) =>
+    Object.keys(tool).map((key) => ['tools', id, key]),
+  );
+  const [at] = [...Object.keys(rest).map((key) => [key]), ...inTools];
+  const fix = 'Move it to .agents/skills-sync.toml.';
+  return at && { at, message: `"${at.join('.')}" shapes committed files, so it cannot be a personal choice.`, fix };
+}
+
+function storeOutside(host: Host, scope: Scope, config: Config): Mistake | undefined {
+  if (scope.kind === 'user' || config.store === undefined) return undefined;
+  const real = realPath(storePath(host, scope, config));
+  if (real !== scope.root && isProjectPath(real, scope.root)) return undefined;
+  return {
+    at: ['store'],
+    message: "A project's store must be a folder inside the project.",
+    fix: 'Use a path such as "skills".',
+  };
+}
+
+async function loadLayer(
+  file: ConfigFile,
+  read: TextReader,
+  check: (config: Config) => Mistake | undefined,
+): Promise<Layer> {
+  const { path, within } = file;
+  let text: string | undefined;
+  let document: unknown;
+  try {
+    if (within && !isProjectPath(realPath(path), within)) {
+      const fix = 'Replace the link with a real file or folder.';
+      throw new UsageFailure({ code: 'outside-project', message: 'A link leads this config out of the project.', fix });
+    }
+    text = read(path);
+    if (text === undefined) return { file, exists: false, config: {}, skills: new Map(), globs: [] };
+    document = parseDocument(text, 'toml', path);
+  } catch (error) {
+    throw new UsageFailure(toProblem(error, path));
+  }
+  const result = safeParse(configSchema, document, { abortEarly: true });
+  const mistake = result.success ? (unknownTool(result.output) ?? check(result.output)) : result.issues[0];
+  if (mistake) {
+    const { configFailure, mistakeOf } = await import('./mistakes.ts');
+    throw configFailure(path, text, 'at' in mistake ? mistake : mistakeOf(mistake));
+  }
+  const config = result.output as Config;
+  const skills = config.skills ?? new Map<string, SkillSetting>();
+  return { file, exists: true, config, skills, globs: await compileGlobs([...skills.keys()]) };
+}
+
+export async function loadLayers(host: Host, scope: Scope, read: TextReader = readText): Promise<Layers> {
+  return {
+    shared: await loadLayer(scope.configFile, read, (config) => storeOutside(host, scope, config)),
+    local: scope.localFile && (await loadLayer(scope.localFile, read, tooMuchForLocal)),
+  };
+}

@@ -1,0 +1,35 @@
+import type { BaseIssue } from 'valibot';
+import { lineOfKey } from '../formats/toml-lines.ts';
+import { UsageFailure } from '../system/problem.ts';
+import { didYouMean } from '../system/suggest.ts';
+import { KNOWN_KEYS } from './schema.ts';
+
+/** Something wrong at one key of our config. With `known`, the key itself is not one of those. */
+export type Mistake = { at: string[] } & ({ known: string[] } | { message: string; fix: string });
+
+export function mistakeOf(issue: BaseIssue<unknown>): Mistake {
+  const at = (issue.path ?? []).map(({ key }) => key).filter((key) => typeof key === 'string');
+  if (issue.expected === 'never') return { at, known: KNOWN_KEYS[at.length > 1 ? (at[0] ?? '') : ''] ?? [] };
+  const choices = [...(issue.expected ?? '').matchAll(/"([^"]+)"/g)].map((match) => match[1] ?? '');
+  const generic = choices.length > 0 ? `one of ${choices.join(', ')}` : `a value of type ${issue.expected}`;
+  const expected = issue.message.startsWith('Invalid') ? generic : issue.message;
+  if (issue.received === 'undefined')
+    return { at: at.slice(0, -1), message: `"${at.join('.')}" is missing.`, fix: 'Add it.' };
+  return {
+    at,
+    message: `"${at.join('.')}" cannot be ${issue.received}.`,
+    fix: `${typeof issue.input === 'string' ? didYouMean(issue.input, choices) : ''}Use ${expected}.`,
+  };
+}
+
+export function configFailure(path: string, text: string, mistake: Mistake): UsageFailure {
+  const { at } = mistake;
+  const { message, fix } =
+    'known' in mistake
+      ? {
+          message: `Unknown key "${at.join('.')}".`,
+          fix: `${didYouMean(at.at(-1) ?? '', mistake.known)}Allowed here: ${mistake.known.join(', ')}.`,
+        }
+      : mistake;
+  return new UsageFailure({ code: 'bad-config', path, line: lineOfKey(text, at), message, fix });
+}

@@ -1,0 +1,97 @@
+import { existsSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { SKILL_FILE } from '../skills/scan.ts';
+import { type Checkout, findCheckout } from '../system/checkout.ts';
+import { listFolder } from '../system/files.ts';
+import { configHome, type Host } from '../system/host.ts';
+import { ancestors, isInside, realPath } from '../system/paths.ts';
+import { errorCode, UsageFailure } from '../system/problem.ts';
+import type { ConfigFile, Site } from '../tools/tool.ts';
+
+export interface Scope {
+  kind: 'user' | 'project';
+  /** The real path of the home folder or the project. */
+  root: string;
+  /** The same folder in the main checkout, which holds personal choices for all worktrees. */
+  mainRoot: string;
+  checkout?: Checkout;
+  configFile: ConfigFile;
+  localFile?: ConfigFile;
+}
+
+const PROJECT_CONFIG = join('.agents', 'skills-sync.toml');
+const STORE = join('.agents', 'skills');
+
+export function userScope(host: Host): Scope {
+  const configFile: ConfigFile = { path: join(configHome(host), 'skills-sync', 'config.toml'), format: 'toml' };
+  return { kind: 'user', root: host.home, mainRoot: host.home, configFile };
+}
+
+export function projectScope(host: Host, root: string): Scope {
+  const checkout = projectCheckout(host, root);
+  const mainRoot = checkout ? join(checkout.mainRoot, relative(checkout.root, root)) : root;
+  return {
+    kind: 'project',
+    root,
+    mainRoot,
+    checkout,
+    configFile: { path: join(root, PROJECT_CONFIG), format: 'toml', within: root },
+    localFile: { path: join(mainRoot, '.agents', 'skills-sync.local.toml'), format: 'toml', within: mainRoot },
+  };
+}
+
+export function siteOf(host: Host, scope: Scope): Site {
+  return { host, project: scope.kind === 'project' ? scope : undefined };
+}
+
+/** A home folder under git is no project, nor does it make one of the folders in it. */
+function projectCheckout(host: Host, folder: string): Checkout | undefined {
+  const checkout = findCheckout(folder);
+  return checkout?.root === host.home ? undefined : checkout;
+}
+
+function holdsLinkTargets(store: string, userStore: string): boolean {
+  try {
+    return listFolder(userStore).some((entry) => {
+      if (!entry.isSymbolicLink() && !existsSync(join(store, entry.name))) return false;
+      return isInside(realPath(join(userStore, entry.name, SKILL_FILE)), store);
+    });
+  } catch (error) {
+    if (errorCode(error) === undefined) throw error;
+    return false;
+  }
+}
+
+/** Whether the folder is the home folder, or a dotfiles repository that holds the user's own skills. */
+function belongsToUser(host: Host, folder: string): boolean {
+  if (folder === host.home) return true;
+  const store = realPath(join(folder, STORE));
+  const userStore = realPath(join(host.home, STORE));
+  // Only the user's own link counts: a cloned repository can link its store anywhere.
+  if (store === userStore) return isInside(userStore, folder);
+  if (existsSync(join(folder, PROJECT_CONFIG))) return false;
+  if (existsSync(store)) return holdsLinkTargets(store, userStore);
+  return isInside(userStore, folder) && !isInside(host.home, folder);
+}
+
+/**
+ * The scope that a command acts on. `nearest` finds an existing project; `new` also takes the git root;
+ * `project` even takes the working folder.
+ */
+export function findScope(host: Host, wanted: 'user' | 'nearest' | 'new' | 'project'): Scope {
+  if (wanted === 'user') return userScope(host);
+  const gitRoot = projectCheckout(host, host.cwd)?.root;
+  const folders = ancestors(host.cwd, gitRoot);
+  const belowHome = folders.includes(host.home) ? folders.slice(0, folders.indexOf(host.home)) : folders;
+  const root =
+    belowHome.find((folder) => existsSync(join(folder, STORE)) || existsSync(join(folder, PROJECT_CONFIG))) ??
+    { nearest: undefined, new: gitRoot, project: gitRoot ?? host.cwd }[wanted];
+  if (root !== undefined && !belongsToUser(host, root)) return projectScope(host, root);
+  if (wanted !== 'project') return userScope(host);
+  throw new UsageFailure({
+    code: 'not-a-project',
+    path: root,
+    message: 'This folder holds your user skills, so it cannot be a project.',
+    fix: 'Use --global, or run the command in a project.',
+  });
+}
