@@ -1,0 +1,122 @@
+import type { Edit, Entry, Value } from '../formats/types.ts';
+import type { Manifest } from '../skills/manifest.ts';
+import type { ConfigFile } from '../tools/tool.ts';
+
+/** What a path holds. */
+export type Holding = { kind: 'absent' } | { kind: 'link'; text: string } | { kind: 'content'; manifest: Manifest };
+
+export const ABSENT = { kind: 'absent' } as const;
+
+export function sameHolding(a: Holding, b: Holding): boolean {
+  if (a.kind === 'link') return b.kind === 'link' && a.text === b.text;
+  return a.kind === 'content' ? b.kind === 'content' && a.manifest === b.manifest : b.kind === 'absent';
+}
+
+/** What to put at a path. */
+export type Content =
+  | { kind: 'absent' }
+  | { kind: 'link'; text: string; junction?: boolean }
+  | { kind: 'folder' }
+  | { kind: 'file'; text: string }
+  /** A file or folder, less junk and `omit`. With `keep`, the replaced folder's junk and those paths of it stay. */
+  | { kind: 'copy'; from: string; omit?: string[]; keep?: string[] }
+  /** A file or folder with everything in it, junk included. */
+  | { kind: 'clone'; from: string };
+
+export interface About {
+  /** The skill or dotfile concerned. After a failure, the rest of a subject's actions are left out. */
+  subject?: string;
+  tool?: string;
+  /** Lives only on this machine, so `sync --check` in a project passes over it. */
+  personal?: boolean;
+}
+
+interface Described extends About {
+  /** A short imperative phrase shared by like actions, such as "link" or "update copy". */
+  verb: string;
+  path: string;
+}
+
+/** Replaces what a path holds. Its parent must be a real path. Displaced content goes to the history. */
+export interface Put extends Described {
+  op: 'put';
+  expect: Holding;
+  content: Content;
+  /** Note the result as a copy of ours; or, when restoring, note this earlier record. */
+  record?: true | Manifest;
+  /** The displaced content exists elsewhere or was superseded, so its history may expire. */
+  expendable?: boolean;
+}
+
+/** Moves a file or folder, junk included, to a free path. */
+export interface Move extends Described {
+  op: 'move';
+  from: string;
+  expect: Holding;
+}
+
+/** An entry that we put into someone else's file for the scope at `owner`, and may take out again. */
+export interface Claim extends About {
+  owner: string;
+  file: ConfigFile;
+  entry: Entry;
+  /** The value that ours replaced. */
+  previous?: Value;
+  /** How much of the entry's path was there before us; -1 for a blank file. */
+  keepDepth: number;
+  createdFile?: boolean;
+}
+
+export interface ClaimChanges {
+  claim: Claim[];
+  release: Claim[];
+}
+
+export interface EntryChange extends About {
+  verb: string;
+  edit: Edit;
+}
+
+/** Edits entries of a config file. The file is read afresh, so another program's write is never lost. */
+export interface EditFile extends Described {
+  op: 'edit';
+  file: ConfigFile;
+  changes: EntryChange[];
+  claims?: ClaimChanges;
+  /** The text to start from if there is no file. */
+  initial?: string;
+  removeIfEmpty?: boolean;
+  /** If the file still reads `ifText`, it gets `text` instead of the changes. Undefined stands for no file. */
+  exactly?: { ifText: string | undefined; text: string | undefined };
+}
+
+export type Action = Put | Move | EditFile;
+
+export function editFile(file: ConfigFile, verb: string, edits: Edit[], about: About = {}): EditFile {
+  return {
+    op: 'edit',
+    verb,
+    path: file.path,
+    file,
+    changes: edits.map((edit) => ({ verb, edit, ...about })),
+    ...about,
+  };
+}
+
+/** Only the actions, and the changes within edits, that `keep` accepts. */
+export function narrowActions(actions: readonly Action[], keep: (about: About) => boolean): Action[] {
+  return actions.flatMap((action): Action[] => {
+    if (action.op !== 'edit' || action.changes.length === 0) return keep(action) ? [action] : [];
+    const changes = action.changes.filter(keep);
+    const claims = action.claims && {
+      claim: action.claims.claim.filter(keep),
+      release: action.claims.release.filter(keep),
+    };
+    return changes.length > 0 ? [{ ...action, changes, claims }] : [];
+  });
+}
+
+/** Names a place in a file: a key, or one item of an array. */
+export function entryKey(file: ConfigFile, { at, item, value }: Entry): string {
+  return JSON.stringify([file.path, at, item ? value : null]);
+}

@@ -1,0 +1,56 @@
+import { dirname, sep } from 'node:path';
+import { valueAt } from '../formats/entries.ts';
+import type { Entry } from '../formats/types.ts';
+import { isInside, portablePath } from '../system/paths.ts';
+import { ABSENT, type Put } from './action.ts';
+import type { WantedEntry } from './entries.ts';
+import { staysMirrored } from './mirrors.ts';
+import type { Survey } from './survey.ts';
+import type { Decided } from './toggles.ts';
+
+/** The line that makes git ignore exactly this path. A line break can only be matched by a wildcard. */
+export function excludeEntry(gitRoot: string, path: string): Entry {
+  const pattern = portablePath(gitRoot, path)
+    .replace(/[\\*?[\] ]/g, '\\$&')
+    .replace(/[\r\n]/g, '?');
+  return { at: ['lines'], value: `/${pattern}`, item: true };
+}
+
+/** Keeps personal files out of git, through the repository's private ignore file. */
+export function wantedExcludes(survey: Survey, decided: Decided, entries: readonly WantedEntry[]): WantedEntry[] {
+  const { exclude, scope, layers } = survey;
+  if (!exclude || !scope.checkout) return [];
+  const paths = new Set<string>();
+  if (layers.local?.exists) paths.add(layers.local.file.path);
+  for (const { file, personal } of entries) if (personal && file.file.within) paths.add(file.file.path);
+  for (const { place, verdict } of decided.values()) {
+    if (place.mirror.personal && staysMirrored(place, verdict)) paths.add(place.mirror.path);
+  }
+  const { root, mainRoot } = scope.checkout;
+  const lines = new Set(valueAt(exclude.document, ['lines']) as string[]);
+  return [...paths].map((path) => {
+    const entry = excludeEntry(isInside(path, root) ? root : mainRoot, path);
+    return { file: exclude, entry, met: lines.has(entry.value as string), verb: 'keep out of git', personal: true };
+  });
+}
+
+const KEEP_FILE = '.gitkeep';
+
+/** Git holds no empty folder, so a root that must exist gets a placeholder while it has nothing else. */
+export function planPlaceholders(survey: Survey, decided: Decided): Put[] {
+  return survey.neededRoots.flatMap(({ tool, path: root, names }): Put[] => {
+    const held = new Set(names);
+    for (const { place, verdict } of decided.values()) {
+      if (dirname(place.mirror.path) !== root) continue;
+      if (place.mirror.personal || verdict.action?.content.kind === 'absent') held.delete(place.mirror.subject);
+      else if (verdict.action) held.add(place.mirror.subject);
+    }
+    const path = root + sep + KEEP_FILE;
+    const written = survey.state.copies[path];
+    const base = { op: 'put', path, tool, personal: true, expendable: true } as const;
+    if (held.size === 0)
+      return [{ ...base, verb: 'add placeholder', expect: ABSENT, content: { kind: 'file', text: '' }, record: true }];
+    if (held.size === 1 || !held.has(KEEP_FILE) || written === undefined) return [];
+    return [{ ...base, verb: 'remove placeholder', expect: { kind: 'content', manifest: written }, content: ABSENT }];
+  });
+}

@@ -1,0 +1,140 @@
+import { hasPathsOf, isPartOf, type Manifest } from '../skills/manifest.ts';
+import type { Problem } from '../system/problem.ts';
+import { commandFor } from '../system/words.ts';
+import { ABSENT, type Content, type Holding, type Put } from './action.ts';
+import type { Found, Mirror, Place } from './survey.ts';
+
+/** What to do about one place. With none of the fields set, it is as it should be. */
+export interface Verdict {
+  action?: Put;
+  problem?: Problem;
+  /** A copy that is right already, to be noted as ours. */
+  record?: Manifest;
+  /** Why a removal that is due does not happen. */
+  halted?: boolean;
+}
+
+/** Whether a mirror may be removed now. */
+export type RemovalRule = (place: Place) => boolean;
+
+type FoundContent = Extract<Found, { kind: 'content' }>;
+
+const NOTHING: Verdict = {};
+
+export function holdingOf(found: Found): Holding {
+  if (found.kind === 'link') return { kind: 'link', text: found.text };
+  return found.kind === 'content' || found.kind === 'stub' ? { kind: 'content', manifest: found.manifest } : ABSENT;
+}
+
+function conflict({ path, subject, tool, source }: Mirror, code: string, message: string, fix?: string): Verdict {
+  const keep = (side: string): string => commandFor('resolve', subject, '--keep', side);
+  const choose = `${source ? `Compare with ${commandFor('diff', subject)}, then run` : 'Run'} ${keep('store')} or ${keep(tool)}.`;
+  return { problem: { code, severity: 'error', path, skill: subject, tools: [tool], message, fix: fix ?? choose } };
+}
+
+/** Makes the place hold what is wanted, given that what it holds is ours. */
+function replace(place: Place, mayRemove: RemovalRule, expendable = true): Verdict {
+  const { mirror, found } = place;
+  const { path, subject, tool, personal, source, want } = mirror;
+  const put = (verb: string, content: Content, record?: true): Verdict => ({
+    action: { op: 'put', verb, path, subject, tool, personal, expect: holdingOf(found), content, record, expendable },
+  });
+  if (source && want === 'link') {
+    return put(found.kind === 'link' ? 'repair link' : 'link', {
+      kind: 'link',
+      text: mirror.linkText,
+      junction: mirror.junction,
+    });
+  }
+  if (source && want === 'copy') {
+    return put(
+      found.kind === 'content' ? 'update copy' : 'copy',
+      { kind: 'copy', from: source.real, omit: source.omit },
+      true,
+    );
+  }
+  if (found.kind === 'absent') return NOTHING;
+  return mayRemove(place) ? put(found.kind === 'content' ? 'remove copy' : 'remove link', ABSENT) : { halted: true };
+}
+
+function decideLink(place: Place, found: Extract<Found, { kind: 'link' }>, mayRemove: RemovalRule): Verdict {
+  const { mirror } = place;
+  const { want } = mirror;
+  if (found.leads === 'source' && (want === 'link' || want === 'either')) return NOTHING;
+  if (found.leads === 'indirect' && want === 'either')
+    return replace({ found, mirror: { ...mirror, want: 'link' } }, mayRemove);
+  if (found.ours) return replace(place, mayRemove);
+  if (found.leads === 'nowhere') return want === 'link' || want === 'copy' ? replace(place, mayRemove) : NOTHING;
+  return want === 'none'
+    ? NOTHING
+    : conflict(mirror, 'foreign-link', `This link leads to ${found.text}, not to the store.`);
+}
+
+function decideEdited(place: Place, found: FoundContent, mayRemove: RemovalRule): Verdict {
+  const { mirror } = place;
+  const { source, onEdit, path, subject, tool } = mirror;
+  if (onEdit === 'restore') return replace(place, mayRemove, false);
+  if (!source || found.whole === undefined)
+    return conflict(mirror, 'edited-copy', 'This copy was edited, and the store no longer has it.');
+  if (found.fresh !== found.written)
+    return conflict(mirror, 'edited-copy', 'This copy and the store have both changed.');
+  if (onEdit === 'keep') return conflict(mirror, 'edited-copy', 'This copy was edited.');
+  const content: Content = { kind: 'copy', from: path, omit: source.omit, keep: source.omit ?? [] };
+  const expect: Holding = { kind: 'content', manifest: found.whole };
+  return { action: { op: 'put', verb: ADOPT_EDIT, path: source.real, subject, tool, expect, content } };
+}
+
+export const ADOPT_EDIT = 'adopt edit';
+
+function decideContent(place: Place, found: FoundContent, mayRemove: RemovalRule): Verdict {
+  const { want } = place.mirror;
+  const { manifest, fresh, whole, written, inGit } = found;
+  if (want === 'copy' && manifest === fresh) return written === manifest ? NOTHING : { record: manifest };
+  const sameAsStore = manifest === fresh || manifest === whole;
+  if (want === 'either' && written === undefined && sameAsStore) return NOTHING;
+
+  const onlyLacksFiles = (want === 'copy' || written !== undefined) && isPartOf(manifest, whole);
+  if (
+    sameAsStore ||
+    onlyLacksFiles ||
+    isPartOf(manifest, written) ||
+    (inGit && (want !== 'either' || written !== undefined))
+  ) {
+    // A file that the store has lost may survive only here.
+    return replace(place, mayRemove, inGit || hasPathsOf(whole, manifest));
+  }
+  if (written !== undefined) return decideEdited(place, found, mayRemove);
+  if (want === 'none') return NOTHING;
+  return conflict(place.mirror, 'differs-from-store', 'This is not our mirror, and it differs from the store.');
+}
+
+/** The rule for every mirror: replace or remove only what is provably ours. */
+export function decideMirror(place: Place, mayRemove: RemovalRule): Verdict {
+  const { mirror, found } = place;
+  switch (found.kind) {
+    case 'source':
+      return NOTHING;
+    case 'blocked':
+      return { problem: found.problem };
+    case 'absent':
+      return replace(place, mayRemove);
+    case 'link':
+      return decideLink(place, found, mayRemove);
+    case 'content':
+      return decideContent(place, found, mayRemove);
+    case 'stub': {
+      if (mirror.want === 'either') return NOTHING;
+      if (mirror.want !== 'link') return replace(place, mayRemove);
+      const fix = `Set mode = "copy" under [tools.${mirror.tool}], or turn on git's core.symlinks and check out again.`;
+      return conflict(mirror, 'link-stub', 'Git checked this link out as a text file.', fix);
+    }
+  }
+}
+
+/** Whether, after the verdict, the place still offers our skill or an edit of it. */
+export function staysMirrored({ found }: Place, { action }: Verdict): boolean {
+  if (action && action.verb !== ADOPT_EDIT) return action.content.kind !== 'absent';
+  if (found.kind === 'link') return found.leads === 'source' || found.leads === 'indirect';
+  if (found.kind === 'content') return found.written !== undefined || found.manifest === found.fresh || found.inGit;
+  return found.kind === 'source';
+}

@@ -1,0 +1,114 @@
+import type { Manifest } from '../skills/manifest.ts';
+import type { Problem } from '../system/problem.ts';
+import { commandFor, plural, someOf } from '../system/words.ts';
+import type { About, Action, Claim, ClaimChanges, Put } from './action.ts';
+import { planEntries } from './entries.ts';
+import { planPlaceholders, wantedExcludes } from './git-files.ts';
+import { ADOPT_EDIT, decideMirror, type Verdict } from './mirrors.ts';
+import type { Place, Survey } from './survey.ts';
+import { type Decided, wantedToggles } from './toggles.ts';
+
+export interface Plan {
+  actions: Action[];
+  problems: (Problem & About)[];
+  /** The verdict for every place, by path. */
+  decided: Decided;
+  /** Copies to note as ours, or, with undefined, to forget. */
+  records: Map<string, Manifest | undefined>;
+  claims: ClaimChanges;
+  /** Some removal is held back. */
+  halted: boolean;
+}
+
+function mayRemove(survey: Survey, { mirror, found }: Place): boolean {
+  if (survey.halt === 'unreadable') return false;
+  if (found.kind !== 'content' || mirror.source || found.inGit || survey.prune) return true;
+  return survey.halt === undefined && !survey.store.dangling.includes(mirror.subject);
+}
+
+/** A skill that is only out of sight keeps its toggles, or it would load when it returns. */
+function mayRelease({ halt, store }: Survey, { subject }: Claim): boolean {
+  if (subject === undefined || store.byId.has(subject)) return true;
+  return halt === undefined && !store.dangling.includes(subject);
+}
+
+function haltProblem({ halt, store }: Survey, held: string[]): Problem {
+  const lost = store.exists ? 'has lost most of its skills' : 'is missing';
+  const cause =
+    halt === 'unreadable' ? 'cannot be read in full' : halt === 'wiped' ? lost : 'has links that lead nowhere';
+  return {
+    code: 'removals-halted',
+    severity: 'error',
+    path: store.path,
+    message: `The store ${cause}, so the mirrors of ${plural(held.length, 'skill')} are kept: ${someOf(held)}.`,
+    fix:
+      halt === 'unreadable'
+        ? 'Make the store readable again.'
+        : 'Bring the skills back, or confirm the loss with `skills-sync sync --prune`.',
+  };
+}
+
+/** Two copies edited in different ways cannot both be carried into the store. */
+function settleRivalEdits(decided: { place: Place; verdict: Verdict }[]): void {
+  const editsOf = new Map<string, Set<string>>();
+  for (const { place, verdict } of decided) {
+    const edits = editsOf.get(place.mirror.subject) ?? new Set();
+    if (edits.size > 0) verdict.action = undefined;
+    editsOf.set(place.mirror.subject, edits.add(place.found.kind === 'content' ? place.found.manifest : ''));
+  }
+  for (const { place, verdict } of decided) {
+    const { subject, path, tool } = place.mirror;
+    if (editsOf.get(subject)?.size === 1) continue;
+    const fix = `Choose one with ${commandFor('resolve', subject, '--keep', tool)}.`;
+    const message = "This copy and another tool's were edited in different ways.";
+    verdict.action = undefined;
+    verdict.problem = { code: 'edited-copy', severity: 'error', path, skill: subject, tools: [tool], message, fix };
+  }
+}
+
+/** Decides what to do. Pure: every command and the daemon act on, or report, this one plan. */
+export function makePlan(survey: Survey): Plan {
+  const removable = (place: Place): boolean => mayRemove(survey, place);
+  const verdicts = survey.places.map((place) => ({ place, verdict: decideMirror(place, removable) }));
+  settleRivalEdits(verdicts.filter(({ verdict }) => verdict.action?.verb === ADOPT_EDIT));
+
+  const decided = new Map<string, { place: Place; verdict: Verdict }>();
+  const problems: Plan['problems'] = [...survey.problems];
+  const records: Plan['records'] = new Map();
+  const held = new Set<string>();
+  const removals: Put[] = [];
+  const puts: Put[] = [];
+  for (const item of verdicts) {
+    const { place, verdict } = item;
+    const { path, subject, personal } = place.mirror;
+    const { kind } = place.found;
+    decided.set(path, item);
+    if (verdict.action) (verdict.action.content.kind === 'absent' ? removals : puts).push(verdict.action);
+    else if (verdict.record !== undefined) records.set(path, verdict.record);
+    else if (kind !== 'content' && kind !== 'blocked' && survey.state.copies[path] !== undefined)
+      records.set(path, undefined);
+    if (verdict.problem) problems.push({ ...verdict.problem, personal });
+    if (verdict.halted) held.add(subject);
+  }
+  if (held.size > 0) problems.push(haltProblem(survey, [...held]));
+
+  const toggles = wantedToggles(survey, decided);
+  const wanted = [...wantedExcludes(survey, decided, toggles.entries), ...toggles.entries];
+  const entries = planEntries(survey, wanted, (claim) => mayRelease(survey, claim));
+  // Git must ignore a personal file before it exists, and an original goes off only once its copy is in place.
+  const isExclude = ({ path }: Action): boolean => path === survey.exclude?.file.path;
+  return {
+    actions: [
+      ...entries.actions.filter(isExclude),
+      ...removals,
+      ...puts,
+      ...planPlaceholders(survey, decided),
+      ...entries.actions.filter((action) => !isExclude(action)),
+    ],
+    problems: [...problems, ...toggles.problems, ...entries.problems],
+    decided,
+    records,
+    claims: entries.claims,
+    halted: held.size > 0,
+  };
+}
