@@ -1,0 +1,128 @@
+import type { Step } from '../history/journal.ts';
+import { type About, type Action, type EditFile, narrowActions, type Put } from '../plan/action.ts';
+import type { Manifest } from '../skills/manifest.ts';
+import type { TreeCache } from '../skills/tree.ts';
+import { errorCode, Failure, type Problem, toProblem } from '../system/problem.ts';
+import { changedMeanwhile, isNewLink, type Prepared, prepareMove, prepareNewLink, preparePut } from './put.ts';
+import type { Workbench } from './workbench.ts';
+
+const LINKS_PER_JOURNAL_WRITE = 500;
+const EDIT_ATTEMPTS = 8;
+
+export interface Applied {
+  done: Action[];
+  problems: Problem[];
+}
+
+export interface ApplyHooks {
+  cache: TreeCache;
+  recordOf(path: string): Manifest | undefined;
+  /** An edit is about to be made, or (`made`) was made or turned out not to be needed. */
+  onEdit(action: EditFile, made: boolean): void;
+  onStep(step: Step): void;
+  /** What a failure takes with it: the subject's later actions, or only those for the same tool. */
+  failureTakes: 'subject' | 'place';
+}
+
+/** Carries out actions in order: stage, journal, recheck, rename. */
+class Application {
+  readonly result: Applied = { done: [], problems: [] };
+  private readonly failed = new Set<string>();
+  private stopped = false;
+
+  constructor(
+    private readonly bench: Workbench,
+    private readonly hooks: ApplyHooks,
+  ) {}
+
+  private group({ subject, tool }: About): string {
+    return this.hooks.failureTakes === 'subject' ? `${subject}` : `${subject}\0${tool}`;
+  }
+
+  isLeftOut(about: About): boolean {
+    return this.stopped || (this.failed.size > 0 && about.subject !== undefined && this.failed.has(this.group(about)));
+  }
+
+  private fail(action: Action, error: unknown, step?: Step): void {
+    const { path, subject, tool } = action;
+    const problem = toProblem(errorCode(error) === 'EEXIST' ? changedMeanwhile(path) : error, path);
+    this.result.problems.push({ ...problem, skill: subject, tools: tool ? [tool] : undefined });
+    this.failed.add(this.group(action));
+    // A command's later steps build on its earlier ones, and a full disk would fail them all.
+    this.stopped ||= errorCode(error) === 'ENOSPC' || (this.hooks.failureTakes === 'subject' && subject === undefined);
+    if (step) this.bench.abandon(step);
+  }
+
+  private succeed(action: Action, { step, warnings = [] }: Prepared): void {
+    this.hooks.onStep(step);
+    this.result.done.push(action);
+    this.result.problems.push(...warnings);
+  }
+
+  newLinks(actions: Put[]): void {
+    const batch: [Put, Prepared][] = [];
+    for (const action of actions) {
+      try {
+        if (!this.isLeftOut(action))
+          batch.push([action, prepareNewLink(this.bench, action, this.hooks.recordOf(action.path))]);
+      } catch (error) {
+        this.fail(action, error);
+      }
+    }
+    this.bench.journal(batch.map(([, { step }]) => step));
+    for (const [action, prepared] of batch) {
+      try {
+        void prepared.commit();
+        this.succeed(action, prepared);
+      } catch (error) {
+        this.fail(action, error, prepared.step);
+      }
+    }
+  }
+
+  private async prepare(action: Action): Promise<Prepared | undefined> {
+    if (action.op === 'move') return prepareMove(this.bench, action);
+    if (action.op === 'put') return preparePut(this.bench, action, this.hooks.recordOf(action.path), this.hooks.cache);
+    return (await import('./edit.ts')).prepareEdit(this.bench, action);
+  }
+
+  /** A client may rewrite its config between our read and our write; the edit is then made on the new text. */
+  async one(action: Action, attempt = 1): Promise<void> {
+    let prepared: Prepared | undefined;
+    try {
+      prepared = await this.prepare(action);
+      if (prepared) {
+        if (action.op === 'edit') this.hooks.onEdit(action, false);
+        this.bench.journal([prepared.step]);
+        await prepared.commit();
+        this.succeed(action, prepared);
+      }
+    } catch (error) {
+      const raced = error instanceof Failure && error.problem.code === 'changed-meanwhile';
+      if (!prepared || !raced || action.op !== 'edit' || attempt === EDIT_ATTEMPTS)
+        return this.fail(action, error, prepared?.step);
+      this.bench.abandon(prepared.step);
+      return this.one(action, attempt + 1);
+    }
+    if (action.op === 'edit') this.hooks.onEdit(action, true);
+  }
+}
+
+export async function applyActions(bench: Workbench, actions: readonly Action[], hooks: ApplyHooks): Promise<Applied> {
+  const application = new Application(bench, hooks);
+  let links: Put[] = [];
+  const flush = (): void => {
+    if (links.length > 0) application.newLinks(links);
+    links = [];
+  };
+  for (const action of actions) {
+    if (action.op === 'put' && isNewLink(action)) {
+      if (links.push(action) === LINKS_PER_JOURNAL_WRITE) flush();
+      continue;
+    }
+    flush();
+    for (const due of narrowActions([action], (about) => !application.isLeftOut(about))) await application.one(due);
+  }
+  flush();
+  return application.result;
+}

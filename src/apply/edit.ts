@@ -1,0 +1,87 @@
+import { accessSync, chmodSync, chownSync, constants, renameSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { editText } from '../formats/edit.ts';
+import { depthPresent, hasEntry, valueAt } from '../formats/entries.ts';
+import { parseDocument } from '../formats/read.ts';
+import type { Document } from '../formats/types.ts';
+import type { EditStep, Reversal } from '../history/journal.ts';
+import type { EditFile, EntryChange } from '../plan/action.ts';
+import { readText } from '../system/files.ts';
+import { isProjectPath, realPath } from '../system/paths.ts';
+import { Failure } from '../system/problem.ts';
+import { changedMeanwhile, type Prepared } from './put.ts';
+import type { Workbench } from './workbench.ts';
+
+/** The text that an edit gives a file, or undefined if the file is to go. */
+export function editedText(action: EditFile, text: string | undefined): string | undefined {
+  const { file, changes, initial, removeIfEmpty, exactly } = action;
+  if (exactly && exactly.ifText === text) return exactly.text;
+  const edited = editText(
+    text ?? initial ?? '',
+    file.format,
+    changes.map(({ edit }) => edit),
+    file.path,
+  );
+  return edited === '' && (removeIfEmpty || text === undefined) ? undefined : edited;
+}
+
+function reverse(before: Document, { edit: { op, entry }, subject, tool }: EntryChange): Reversal[] {
+  const whileValue = op === 'add' ? entry.value : undefined;
+  const drop = { op: 'drop', entry, keepDepth: depthPresent(before, entry.at) } as const;
+  if (entry.item) {
+    if (hasEntry(before, entry) === (op === 'add')) return [];
+    return [{ edit: op === 'add' ? drop : { op: 'add', entry }, whileValue, subject, tool }];
+  }
+  const value = valueAt(before, entry.at);
+  if (value === undefined && op === 'drop') return [];
+  return [{ edit: value === undefined ? drop : { op: 'add', entry: { ...entry, value } }, whileValue, subject, tool }];
+}
+
+function stageText(bench: Workbench, real: string, text: string, isPrivate: boolean): string {
+  const staged = bench.stagingPath(dirname(real));
+  const old = statSync(real, { throwIfNoEntry: false });
+  writeFileSync(staged, text, { mode: old || isPrivate ? 0o600 : 0o666, flush: true });
+  if (old) chmodSync(staged, old.mode);
+  if (old && process.getuid?.() === 0) chownSync(staged, old.uid, old.gid);
+  return staged;
+}
+
+function refuseReadOnly(real: string): void {
+  if (statSync(real).mode & 0o200) return accessSync(real, constants.W_OK);
+  const fix = 'Make it writable, or make this change where the file is generated.';
+  throw new Failure({ code: 'read-only', path: real, message: 'This file is read-only.', fix });
+}
+
+/** Undefined if the file needs no change. A link to the file stays a link. */
+export function prepareEdit(bench: Workbench, action: EditFile): Prepared | undefined {
+  const { file, path, verb, subject, tool, changes, claims } = action;
+  const real = realPath(path);
+  if (file.within && !isProjectPath(real, file.within)) bench.enter(real, file.within);
+  const before = readText(real);
+  const after = editedText(action, before);
+  if (after === before) return undefined;
+  if (before !== undefined) refuseReadOnly(real);
+  bench.enter(dirname(real), file.within ?? null);
+
+  const document = parseDocument(before ?? '', file.format, path);
+  const step: EditStep = {
+    op: 'edit',
+    number: bench.nextNumber(),
+    verb,
+    path,
+    subject,
+    tool,
+    file,
+    reversals: changes.flatMap((change) => reverse(document, change)).reverse(),
+    claims,
+  };
+  writeFileSync(bench.savedPath(step.number), JSON.stringify({ before, after }), { mode: 0o600 });
+  const staged =
+    after === undefined ? undefined : stageText(bench, real, after, !file.within && file.format !== 'lines');
+  const commit = (): void => {
+    if (readText(real) !== before) throw changedMeanwhile(path);
+    if (staged) renameSync(staged, real);
+    else unlinkSync(real);
+  };
+  return { step, commit };
+}

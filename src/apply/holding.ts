@@ -1,0 +1,11 @@
+import { lstatSync, readlinkSync } from 'node:fs';
+import { ABSENT, type Holding } from '../plan/action.ts';
+import { readManifest, type TreeCache } from '../skills/tree.ts';
+
+export function readHolding(path: string, cache?: TreeCache): Holding {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (!stats) return ABSENT;
+  return stats.isSymbolicLink()
+    ? { kind: 'link', text: readlinkSync(path) }
+    : { kind: 'content', manifest: readManifest(path, cache) };
+}

@@ -1,0 +1,158 @@
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  renameSync,
+  symlinkSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { MoveStep, PutStep, Step } from '../history/journal.ts';
+import { ABSENT, type Content, type Holding, type Move, type Put, sameHolding } from '../plan/action.ts';
+import type { Manifest } from '../skills/manifest.ts';
+import type { TreeCache } from '../skills/tree.ts';
+import { isInside, realPath } from '../system/paths.ts';
+import { Failure, type Problem } from '../system/problem.ts';
+import { cloneTree, type Workbench } from './workbench.ts';
+
+/** An action whose content is staged: `commit` only rechecks and renames. */
+export interface Prepared {
+  step: Step;
+  commit(): void | Promise<void>;
+  warnings?: Problem[];
+}
+
+export function changedMeanwhile(path: string): Failure {
+  return new Failure({
+    code: 'changed-meanwhile',
+    path,
+    message: 'It changed while we were working, so it was left alone.',
+    fix: 'Run the command again.',
+  });
+}
+
+function makeLink({ text, junction }: Extract<Content, { kind: 'link' }>, path: string): void {
+  symlinkSync(text, path, junction ? 'junction' : undefined);
+}
+
+function putStep(bench: Workbench, action: Put, after: Holding, recordBefore: Manifest | undefined): PutStep {
+  const { verb, path, subject, tool, expect: before, record } = action;
+  const recordAfter = record === true ? (after.kind === 'content' ? after.manifest : undefined) : record;
+  return { op: 'put', number: bench.nextNumber(), verb, path, subject, tool, before, after, recordBefore, recordAfter };
+}
+
+export function isNewLink(action: Put): boolean {
+  return action.content.kind === 'link' && action.expect.kind === 'absent';
+}
+
+/** Needs no staging and no recheck: the system refuses to make a link where something is. */
+export function prepareNewLink(bench: Workbench, action: Put, recordBefore: Manifest | undefined): Prepared {
+  const { content, path } = action;
+  if (content.kind !== 'link') throw new Error('not a link');
+  bench.enter(dirname(path));
+  return {
+    step: putStep(bench, action, { kind: 'link', text: content.text }, recordBefore),
+    commit: () => makeLink(content, path),
+  };
+}
+
+/** Reads every byte: no cache has a say in what may be replaced. */
+async function recheck(path: string, expect: Holding): Promise<void> {
+  const { readHolding } = await import('./holding.ts');
+  if (!sameHolding(readHolding(path), expect)) throw changedMeanwhile(path);
+}
+
+function holdsRepository(path: string, junk: readonly string[]): boolean {
+  return junk.some((name) => /(^|\/)\.git$/.test(name) && existsSync(join(path, name)));
+}
+
+function strayLinkWarning({ subject, tool }: Put, path: string): Problem {
+  const message = 'This link leads out of the skill or nowhere, so it may not work in the copy.';
+  return {
+    code: 'link-leaves-skill',
+    severity: 'warning',
+    path,
+    skill: subject,
+    tools: tool ? [tool] : [],
+    message,
+    fix: 'Put its target inside the skill, or mirror by link.',
+  };
+}
+
+async function stage(action: Put, staged: string, cache: TreeCache): Promise<{ after: Holding; warnings?: Problem[] }> {
+  const { content, path, expect } = action;
+  if (content.kind === 'absent') return { after: ABSENT };
+  if (content.kind === 'copy') {
+    const { copyTree } = await import('../skills/copy.ts');
+    const { manifest, entries } = copyTree(content.from, staged, content.omit, cache);
+    const links = entries.filter(({ stats }) => stats.isSymbolicLink()).map((entry) => join(content.from, entry.path));
+    const stray = links.filter((link) => !existsSync(link) || !isInside(realPath(link), content.from));
+    const warnings = stray.map((link) => strayLinkWarning(action, link));
+    if (!content.keep || expect.kind !== 'content') return { after: { kind: 'content', manifest }, warnings };
+    const { listTree } = await import('../skills/tree.ts');
+    for (const extra of [...listTree(path).junk, ...content.keep]) {
+      if (existsSync(join(path, extra)) && !existsSync(join(staged, extra)))
+        await cloneTree(join(path, extra), join(staged, extra));
+    }
+  } else if (content.kind === 'clone') await cloneTree(content.from, staged);
+  else if (content.kind === 'link') makeLink(content, staged);
+  else if (content.kind === 'folder') mkdirSync(staged);
+  else {
+    writeFileSync(staged, content.text);
+    const old = lstatSync(path, { throwIfNoEntry: false });
+    if (old?.isFile()) chmodSync(staged, old.mode);
+  }
+  const { readHolding } = await import('./holding.ts');
+  return { after: readHolding(staged) };
+}
+
+export async function preparePut(
+  bench: Workbench,
+  action: Put,
+  recordBefore: Manifest | undefined,
+  cache: TreeCache,
+): Promise<Prepared> {
+  const { path, expect, content, expendable } = action;
+  const trees = await import('../skills/tree.ts');
+  bench.enter(dirname(path));
+  const staged = content.kind === 'absent' ? '' : bench.stagingPath(dirname(path));
+  const { after, warnings } = await stage(action, staged, cache);
+  const step = putStep(bench, action, after, recordBefore);
+  if (expect.kind === 'content') step.precious = !expendable || holdsRepository(path, trees.listTree(path).junk);
+
+  const commit = async (): Promise<void> => {
+    await recheck(path, expect);
+    const isFolder = (entry: string): boolean => entry !== '' && lstatSync(entry).isDirectory();
+    // A rename replaces a file or link in one step, but neither replaces a folder nor puts one over them.
+    const overwrites = staged !== '' && expect.kind !== 'absent' && !isFolder(staged) && !isFolder(path);
+    if (expect.kind === 'content')
+      await (overwrites ? bench.saveCopy(path, step.number) : bench.displace(path, step.number));
+    else if (expect.kind === 'link' && !overwrites) unlinkSync(path);
+    if (expect.kind !== 'absent') bench.distrustFolders();
+    if (staged === '') return;
+    renameSync(staged, path);
+    if (after.kind === 'content' && action.record)
+      trees.rememberTree(cache, path, trees.listTree(path).entries, after.manifest, Date.now());
+  };
+  return { step, commit, warnings };
+}
+
+export async function prepareMove(bench: Workbench, action: Move): Promise<Prepared> {
+  const { verb, from, path, subject, tool, expect } = action;
+  bench.enter(dirname(from));
+  bench.enter(dirname(path));
+  const step: MoveStep = { op: 'move', number: bench.nextNumber(), verb, from, path, subject, tool, moved: expect };
+  const staged = bench.reaches(dirname(from), dirname(path)) ? undefined : bench.stagingPath(dirname(path));
+  if (staged) await cloneTree(from, staged);
+
+  const commit = async (): Promise<void> => {
+    await recheck(from, expect);
+    await recheck(path, ABSENT);
+    renameSync(staged ?? from, path);
+    if (staged) await bench.displace(from, step.number);
+    bench.distrustFolders();
+  };
+  return { step, commit };
+}

@@ -1,0 +1,139 @@
+import { appendFileSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { type JournalLine, journalFile, type Step, savedPath } from '../history/journal.ts';
+import { isGone, makePrivateFolder } from '../system/files.ts';
+import { ancestors, isProjectPath, realPath } from '../system/paths.ts';
+import { errorCode, Failure } from '../system/problem.ts';
+
+const STAGING_PREFIX = '.skills-sync-staging-';
+
+/** Bind mounts share a device number but refuse a rename, which Linux says before it looks for the file. */
+function canRename(from: string, to: string): boolean {
+  try {
+    if (statSync(from).dev !== statSync(to).dev) return false;
+    renameSync(join(from, `${STAGING_PREFIX}probe`), join(to, `${STAGING_PREFIX}probe`));
+    return true;
+  } catch (error) {
+    return errorCode(error) !== 'EXDEV';
+  }
+}
+
+/** Copies everything, junk and times included. */
+export async function cloneTree(from: string, to: string): Promise<void> {
+  const { copySync } = (await import('fs-extra')).default;
+  copySync(from, to, { preserveTimestamps: true });
+}
+
+export function removeQuietly(path: string): void {
+  try {
+    rmSync(path, { recursive: true, force: true });
+  } catch (error) {
+    if (errorCode(error) === undefined) throw error;
+  }
+}
+
+/** The folders that one run works in: its journal, what it saves, and where it stages. */
+export class Workbench {
+  private readonly ready = new Set<string>();
+  private readonly staging = new Map<string, string>();
+  private readonly stagingFolders: string[] = [];
+  private names = 0;
+  /** A failed step could not be taken back, so the run must not count as finished. */
+  needsRecovery = false;
+
+  /** `project` bounds every write that is not to a config file with bounds of its own. */
+  constructor(
+    readonly run: string,
+    private readonly project?: string,
+  ) {}
+
+  nextNumber(): number {
+    return ++this.names;
+  }
+
+  journal(lines: readonly JournalLine[]): void {
+    appendFileSync(journalFile(this.run), lines.map((line) => `${JSON.stringify(line)}\n`).join(''), { mode: 0o600 });
+  }
+
+  /** The last guard against a repository's links: checks where a write in `folder` would land, then creates it. */
+  enter(folder: string, within: string | null = this.project ?? null): void {
+    if (this.ready.has(`${within}\0${folder}`)) return;
+    if (within !== null && !(isProjectPath(realPath(folder), within) && existsSync(within))) {
+      const message = 'This would change something outside the project, or under .git.';
+      throw new Failure({
+        code: 'outside-project',
+        path: folder,
+        message,
+        fix: 'Replace the link that leads there with a real folder.',
+      });
+    }
+    const missing = existsSync(folder)
+      ? []
+      : ancestors(folder)
+          .filter((path) => !existsSync(path))
+          .reverse();
+    if (missing.length > 0) this.journal(missing.map((path) => ({ op: 'made-folder', path })));
+    for (const path of missing) mkdirSync(path, { recursive: true });
+    this.ready.add(`${within}\0${folder}`);
+  }
+
+  /** Forgets which folders were checked, after a step that may have changed where they lead. */
+  distrustFolders(): void {
+    this.ready.clear();
+  }
+
+  /** A free path from which a rename reaches `folder`, and in which no client looks. */
+  stagingPath(folder: string): string {
+    let staging = this.staging.get(folder);
+    if (!staging) {
+      const above = folder === this.project ? [] : [dirname(folder)];
+      const parent = [this.run, ...above].find((candidate) => canRename(candidate, folder)) ?? folder;
+      staging = mkdtempSync(join(parent, STAGING_PREFIX));
+      this.journal([{ op: 'staging', path: staging }]);
+      this.stagingFolders.push(staging);
+      this.staging.set(folder, staging);
+    }
+    return join(staging, String(this.nextNumber()));
+  }
+
+  savedPath(step: number): string {
+    const path = savedPath(this.run, step);
+    makePrivateFolder(dirname(path));
+    return path;
+  }
+
+  /** Saves a copy in the history. It appears there whole or not at all. */
+  async saveCopy(path: string, step: number): Promise<void> {
+    const saved = this.savedPath(step);
+    await cloneTree(path, `${saved}.partial`);
+    renameSync(`${saved}.partial`, saved);
+  }
+
+  /** Takes a file or folder away into the history, in one step as far as a client can see. */
+  async displace(path: string, step: number): Promise<void> {
+    if (canRename(dirname(path), this.run)) return renameSync(path, this.savedPath(step));
+    await this.saveCopy(path, step);
+    renameSync(path, this.stagingPath(dirname(path)));
+  }
+
+  /** Strikes out a step that failed, first putting back anything that it had displaced. */
+  abandon(step: Step): void {
+    try {
+      const saved = savedPath(this.run, step.number);
+      if (step.op === 'put' && isGone(step.path) && !isGone(saved)) renameSync(saved, step.path);
+      this.journal([{ op: 'failed', number: step.number }]);
+    } catch (error) {
+      // The step stays in the journal, where undo and recovery judge it by what they find.
+      if (errorCode(error) === undefined) throw error;
+      this.needsRecovery = true;
+    }
+  }
+
+  reaches(from: string, to: string): boolean {
+    return canRename(from, to);
+  }
+
+  close(): void {
+    for (const folder of this.stagingFolders) removeQuietly(folder);
+  }
+}

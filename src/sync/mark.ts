@@ -1,0 +1,32 @@
+import { join } from 'node:path';
+import type { Scope } from '../config/scope.ts';
+import { type Host, stateFolder } from '../system/host.ts';
+import { readStored, writeStored } from '../system/stored.ts';
+
+/**
+ * The latest run in any scope. A command plans without the lock, and trusts that plan if the mark has not moved;
+ * an unfinished mark with no lock holder means that a run was killed.
+ */
+export interface Mark {
+  run: string;
+  time: string;
+  scope: Pick<Scope, 'kind' | 'root'>;
+  finished: boolean;
+}
+
+const markFile = (host: Host): string => join(stateFolder(host), 'last-run.json');
+
+export function readMark(host: Host): Mark | undefined {
+  return readStored<Mark>(markFile(host), ({ run, scope }) => typeof run === 'string' && typeof scope.root === 'string')
+    .data;
+}
+
+export function writeMark(host: Host, mark: Mark): void {
+  writeStored(markFile(host), mark);
+}
+
+/** Whether nothing has run since `seen` was read, nor was running then. */
+export function isUndisturbed(host: Host, seen: Mark | undefined): boolean {
+  const now = readMark(host);
+  return now?.run === seen?.run && now?.time === seen?.time && seen?.finished !== false;
+}

@@ -1,0 +1,46 @@
+import { parseDocument } from '../formats/read.ts';
+import type { ObservedFile } from '../plan/survey.ts';
+import { readText } from '../system/files.ts';
+import type { Host } from '../system/host.ts';
+import { isProjectPath, realPath } from '../system/paths.ts';
+import { toProblem } from '../system/problem.ts';
+import type { ConfigFile, Switch } from '../tools/tool.ts';
+import type { Preview } from './preview.ts';
+import { outsideProject } from './setup.ts';
+
+/** Reads each config file once. A file that is broken or out of bounds reads as empty, with a problem. */
+export class ConfigFiles {
+  readonly byPath = new Map<string, ObservedFile>();
+
+  constructor(
+    private readonly host: Host,
+    private readonly preview?: Preview,
+  ) {}
+
+  observe(file: ConfigFile, control?: Switch): ObservedFile {
+    const observed = this.byPath.get(file.path) ?? this.read(file);
+    this.byPath.set(file.path, observed);
+    try {
+      if (control && observed.rules.length === 0) observed.rules = control.rules(observed.document, file, this.host);
+    } catch (error) {
+      observed.problem = toProblem(error, file.path);
+    }
+    return observed;
+  }
+
+  private read({ path, format, within }: ConfigFile): ObservedFile {
+    const empty: ObservedFile = { file: { path, format, within }, exists: true, blank: true, document: {}, rules: [] };
+    try {
+      if (within && !isProjectPath(realPath(path), within)) return { ...empty, problem: outsideProject(path) };
+      const text = (this.preview?.read ?? readText)(path);
+      return {
+        ...empty,
+        exists: text !== undefined,
+        blank: !text?.trim(),
+        document: parseDocument(text ?? '', format, path),
+      };
+    } catch (error) {
+      return { ...empty, problem: toProblem(error, path) };
+    }
+  }
+}

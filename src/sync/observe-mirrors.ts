@@ -1,0 +1,150 @@
+import type { Dirent } from 'node:fs';
+import { relative, sep } from 'node:path';
+import { decide } from '../config/decide.ts';
+import { ABSENT } from '../plan/action.ts';
+import type { Found, Mirror, Place, Setup, State, Survey, ToolSetup } from '../plan/survey.ts';
+import { hasPrivateCopies, mirrorPath, wantedMirror } from '../plan/wanted.ts';
+import { isReserved } from '../skills/junk.ts';
+import type { Skill } from '../skills/scan.ts';
+import { listFolder } from '../system/files.ts';
+import { foldName, isProjectPath, realPath } from '../system/paths.ts';
+import { toProblem } from '../system/problem.ts';
+import type { Ignored } from './ignored.ts';
+import type { Inspector } from './inspect.ts';
+import type { Preview } from './preview.ts';
+import { outsideProject } from './setup.ts';
+
+export interface Observer {
+  setup: Setup;
+  state: State;
+  ignored: Ignored;
+  inspector: Inspector;
+  preview?: Preview;
+}
+
+export type ObservedMirrors = Pick<Survey, 'places' | 'neededRoots' | 'problems'>;
+
+function blocked({ subject, tool }: Mirror, problem: Extract<Found, { kind: 'blocked' }>['problem']): Found {
+  return { kind: 'blocked', problem: { ...problem, skill: subject, tools: [tool] } };
+}
+
+/** A link of ours under a name that is no skill's goes, unless it is a working alias of something still on. */
+function isLeftover({ setup, state }: Observer, toolSetup: ToolSetup, mirror: Mirror, found: Found): boolean {
+  if (found.kind !== 'link' || !found.ours) return false;
+  if (found.leads === 'nowhere' || !toolSetup.enabled || state.skills.includes(mirror.subject)) return true;
+  const real = realPath(mirror.path);
+  const target = setup.store.skills.find((skill) => skill.real === real);
+  if (!target) return false;
+  return (
+    foldName(target.id) === foldName(mirror.subject) ||
+    !decide({ shared: setup.layers.shared }, target.id, mirror.tool).on
+  );
+}
+
+/** What a root holds beside the store's skills. Only what may be ours is looked into. */
+async function observeStrays(observer: Observer, toolSetup: ToolSetup, entries: Dirent[]): Promise<Place[]> {
+  const { setup, state, inspector } = observer;
+  const { tool, onEdit, mode } = toolSetup;
+  const maybeCommitted = setup.scope.checkout !== undefined && mode === 'copy';
+  const places: Place[] = [];
+  for (const entry of entries) {
+    const path = mirrorPath(toolSetup, entry.name);
+    const personal = mode === 'copy' && hasPrivateCopies(setup, toolSetup);
+    const mirror: Mirror = { subject: entry.name, tool: tool.id, path, want: 'none', linkText: '', onEdit, personal };
+    if (entry.isSymbolicLink()) {
+      const found = inspector.link(mirror);
+      if (isLeftover(observer, toolSetup, mirror, found)) places.push({ mirror, found });
+    } else if (state.copies[path] !== undefined || (maybeCommitted && entry.isDirectory())) {
+      const found = await inspector.content(mirror, entry.isFile());
+      if (found.kind === 'content' || state.copies[path] !== undefined) places.push({ mirror, found });
+    }
+  }
+  return places;
+}
+
+async function observeRoot(observer: Observer, toolSetup: ToolSetup, entries: Dirent[]): Promise<Place[]> {
+  const { setup, state, ignored, inspector, preview } = observer;
+  const { store, scope } = setup;
+  const { tool, root, onEdit, junctions } = toolSetup;
+  const byName = new Map<string, Dirent>();
+  for (const entry of entries)
+    if (!preview?.contentAt(mirrorPath(toolSetup, entry.name))) byName.set(entry.name, entry);
+  const strays = [...byName.values()].filter(
+    ({ name }) => !store.byId.has(name) && !isReserved(name) && !name.startsWith('.'),
+  );
+  const places = await observeStrays(observer, toolSetup, strays);
+  const leaving = new Set(
+    places
+      .filter(({ found }) => found.kind === 'link' || (found.kind === 'content' && found.written))
+      .map(({ mirror }) => mirror.subject),
+  );
+  const lookalikes = new Map(strays.filter(({ name }) => !leaving.has(name)).map(({ name }) => [foldName(name), name]));
+  const toStore = (junctions ? store.path : relative(root, store.path)) + sep;
+
+  const whenAbsent = (mirror: Mirror, skill: Skill): Found => {
+    const lookalike = lookalikes.size > 0 ? lookalikes.get(foldName(skill.id)) : undefined;
+    if (lookalike === undefined || (mirror.want !== 'link' && mirror.want !== 'copy')) return ABSENT;
+    const message = `This name differs from the store's "${skill.id}" only in case or accents; on some systems they are one folder.`;
+    return blocked(mirror, {
+      code: 'name-clash',
+      severity: 'error',
+      path: mirrorPath(toolSetup, lookalike),
+      message,
+      fix: 'Rename one of them.',
+    });
+  };
+
+  for (const skill of store.skills) {
+    const { id } = skill;
+    const entry = byName.get(id);
+    const path = mirrorPath(toolSetup, id);
+    const { want, personal } = wantedMirror(setup, state, toolSetup, id);
+    const needed = want === 'link' || want === 'copy';
+    if (store.clashes.has(id) || (!entry && !needed && state.copies[path] === undefined) || isReserved(id)) continue;
+    const mirror: Mirror = {
+      subject: id,
+      tool: tool.id,
+      path,
+      source: { path: skill.path, real: skill.real, omit: ignored.files.get(id) },
+      want,
+      linkText: toStore + skill.relative,
+      junction: junctions,
+      onEdit,
+      personal: personal || ignored.skills.has(id),
+    };
+    let found: Found;
+    if (want === 'copy' && scope.kind === 'project' && !isProjectPath(skill.real, scope.root))
+      found = blocked(mirror, outsideProject(skill.path));
+    else if (!entry) found = whenAbsent(mirror, skill);
+    else if (entry.isSymbolicLink()) found = inspector.link(mirror);
+    else found = await inspector.content(mirror, entry.isFile());
+    places.push({ mirror, found });
+  }
+  return places;
+}
+
+export async function observeMirrors(observer: Observer): Promise<ObservedMirrors> {
+  const result: ObservedMirrors = { places: [], neededRoots: [], problems: [] };
+  const { setup } = observer;
+  for (const toolSetup of setup.tools) {
+    const { tool, root, standing, enabled, mode, problem } = toolSetup;
+    const mirrors = enabled && mode !== 'native';
+    if (problem && mirrors) result.problems.push(problem);
+    if (standing !== 'own') continue;
+    try {
+      const entries = listFolder(root);
+      if (entries.length === 0 && !mirrors && toolSetup.keepLinks.size === 0) continue;
+      result.places = result.places.concat(await observeRoot(observer, toolSetup, entries));
+      if (mirrors && tool.needsRoot && setup.scope.checkout) {
+        const names = entries
+          .map(({ name }) => name)
+          .filter((name) => !observer.preview?.contentAt(mirrorPath(toolSetup, name)));
+        result.neededRoots.push({ tool: tool.id, path: root, names });
+      }
+    } catch (error) {
+      const unreadable = { ...toProblem(error, root), tools: [tool.id] };
+      if (enabled) result.problems.push(unreadable);
+    }
+  }
+  return result;
+}

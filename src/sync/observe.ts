@@ -1,0 +1,61 @@
+import { join } from 'node:path';
+import type { Halt, Setup, State, Survey } from '../plan/survey.ts';
+import type { Store } from '../skills/store.ts';
+import type { Checkout } from '../system/checkout.ts';
+import { isGone } from '../system/files.ts';
+import type { ConfigFile } from '../tools/tool.ts';
+import type { Caches } from './caches.ts';
+import { loadClaims } from './claims.ts';
+import { readIgnored } from './ignored.ts';
+import { Inspector } from './inspect.ts';
+import { ConfigFiles } from './observe-files.ts';
+import { observeMirrors } from './observe-mirrors.ts';
+import { observeSwitches } from './observe-switches.ts';
+import type { Preview } from './preview.ts';
+
+const HARMLESS_LOSS = 3;
+
+export interface ObserveOptions {
+  caches: Caches;
+  prune?: boolean;
+  preview?: Preview;
+}
+
+export function excludeFile({ commonFolder }: Checkout): ConfigFile {
+  return { path: join(commonFolder, 'info', 'exclude'), format: 'lines' };
+}
+
+function haltOf(store: Store, state: State, { prune, preview }: ObserveOptions): Halt | undefined {
+  if (store.unreadable.length > 0) return 'unreadable';
+  const lost = state.skills.filter((id) => !store.byId.has(id) && !preview?.removes(id)).length;
+  const wiped = store.exists ? lost > HARMLESS_LOSS && lost > state.skills.length / 2 : lost > 0;
+  return wiped && !prune ? 'wiped' : undefined;
+}
+
+/** Looks at the disk, and writes nothing. */
+export async function observe(setup: Setup, state: State, options: ObserveOptions): Promise<Survey> {
+  const { caches, preview, prune = false } = options;
+  const { scope, store, site } = setup;
+  const ignored = await readIgnored(setup, caches);
+  const inspector = new Inspector(setup, state, caches.trees);
+  const mirrors = await observeMirrors({ setup, state, ignored, inspector, preview });
+  const files = new ConfigFiles(site.host, preview);
+  const switches = await observeSwitches(setup, mirrors.places, ignored, files, caches);
+
+  const claims = loadClaims(site.host);
+  const goneOwners = new Set([...new Set(claims.map(({ owner }) => owner))].filter(isGone));
+  for (const { owner, file } of claims) if (owner === scope.root || goneOwners.has(owner)) files.observe(file);
+  return {
+    ...setup,
+    ...mirrors,
+    state,
+    prune,
+    halt: haltOf(store, state, options),
+    switches,
+    exclude: scope.checkout && files.observe(excludeFile(scope.checkout)),
+    files: files.byPath,
+    claims,
+    goneOwners,
+    problems: [...store.unreadable, ...store.clashes.values(), ...mirrors.problems],
+  };
+}

@@ -1,0 +1,204 @@
+import { standardStore } from '../config/layers.ts';
+import type { Scope } from '../config/scope.ts';
+import type { Action } from '../plan/action.ts';
+import { ADOPT_EDIT } from '../plan/mirrors.ts';
+import { makePlan, type Plan } from '../plan/plan.ts';
+import type { Setup, State, Survey } from '../plan/survey.ts';
+import type { Host } from '../system/host.ts';
+import { realPath } from '../system/paths.ts';
+import { hasErrors, type Problem } from '../system/problem.ts';
+import { Caches } from './caches.ts';
+import { changeClaims } from './claims.ts';
+import { readIgnored } from './ignored.ts';
+import { isUndisturbed, type Mark, readMark } from './mark.ts';
+import { observe } from './observe.ts';
+import type { Preview } from './preview.ts';
+import type { Outcome, Proposer, Request, Sight } from './request.ts';
+import { loadSetup } from './setup.ts';
+import { type LoadedState, loadState, scopeFolder } from './state.ts';
+import type { Transaction } from './transaction.ts';
+
+/** Another run wrote while this one planned without the lock. */
+class StalePlan extends Error {}
+
+/** What the state should say about the store and the roots once the plan is applied. */
+function bookkeeping(
+  { state, store, tools, halt }: Survey,
+  plan: Plan,
+  complete: boolean,
+): Pick<State, 'stores' | 'skills' | 'filled'> {
+  const present = [...store.byId.keys()];
+  const filling = tools.filter(({ enabled, mode, standing }) => enabled && mode !== 'native' && standing === 'own');
+  const remembers = halt === 'unreadable' || plan.halted || !complete;
+  return {
+    stores: [...new Set([...state.stores, store.path, store.real])],
+    skills: remembers ? [...new Set([...present, ...state.skills])].sort() : present,
+    filled: {
+      ...(remembers ? state.filled : {}),
+      ...Object.fromEntries(filling.map(({ tool, mode }) => [tool.id, mode])),
+    } as State['filled'],
+  };
+}
+
+class Reconciliation {
+  private readonly caches: Caches;
+  private readonly mark: Mark | undefined;
+  private readonly loaded: LoadedState;
+  private changes: Action[] = [];
+  private problems: Problem[] = [];
+  private preview?: Preview;
+  private setup?: Setup;
+  transaction?: Transaction;
+
+  constructor(
+    private readonly host: Host,
+    private readonly scope: Scope,
+    private readonly request: Request,
+  ) {
+    this.mark = readMark(host);
+    this.loaded = loadState(host, scope);
+    this.caches = new Caches(host, scope);
+  }
+
+  private get state(): State {
+    return this.transaction?.state ?? this.loaded.state;
+  }
+
+  private async currentSetup(): Promise<Setup> {
+    this.setup ??= await loadSetup(this.host, this.scope, this.preview);
+    return this.setup;
+  }
+
+  private async survey(): Promise<Survey> {
+    const { caches, preview } = this;
+    return observe(await this.currentSetup(), this.state, { caches, preview, prune: this.request.prune });
+  }
+
+  /** The lock is taken only once there is something to write. */
+  private async lock(): Promise<Transaction> {
+    if (this.transaction) return this.transaction;
+    const { command, origin } = this.request;
+    this.transaction = await (await import('./transaction.ts')).Transaction.open(this.host, this.scope, {
+      command,
+      origin,
+    });
+    if (!isUndisturbed(this.host, this.mark)) throw new StalePlan();
+    return this.transaction;
+  }
+
+  /** Returns whether every action succeeded. */
+  private async perform(actions: Action[], failureTakes: 'subject' | 'place'): Promise<boolean> {
+    if (actions.length === 0) return true;
+    this.setup = undefined;
+    const { done, problems } = this.request.dryRun
+      ? { done: actions, problems: [] }
+      : await (await this.lock()).apply(actions, this.caches, failureTakes, this.request.progress);
+    this.changes = this.changes.concat(done);
+    this.problems = this.problems.concat(problems);
+    return !hasErrors(problems);
+  }
+
+  private async step(proposer: Proposer): Promise<boolean> {
+    const { actions = [], problems = [] } = await proposer({
+      setup: await this.currentSetup(),
+      caches: this.caches,
+      survey: () => this.survey(),
+    });
+    this.problems = this.problems.concat(problems);
+    if (this.request.dryRun && actions.length > 0) {
+      this.preview ??= new (await import('./preview.ts')).Preview();
+      this.preview.assume(actions);
+    }
+    return this.perform(actions, 'subject');
+  }
+
+  private async converge(mayRepeat: boolean): Promise<Outcome> {
+    const survey = await this.survey();
+    const plan = makePlan(survey);
+    const actions = (await this.request.admit?.(plan.actions, survey)) ?? plan.actions;
+    const carried = actions.filter(({ verb }) => verb === ADOPT_EDIT);
+    // An edit carried into the store makes the other copies stale, so the rest is planned again.
+    if (carried.length > 0 && mayRepeat && !this.request.dryRun) {
+      await this.perform(carried, 'place');
+      return this.converge(false);
+    }
+    const complete = (await this.perform(actions, 'place')) && actions.length === plan.actions.length;
+    const run = this.request.dryRun ? undefined : await this.finish(survey, plan, complete);
+    return {
+      changes: this.changes,
+      problems: [...this.problems, ...plan.problems],
+      run,
+      survey,
+      plan,
+      caches: this.caches,
+    };
+  }
+
+  private async finish(survey: Survey, plan: Plan, complete: boolean): Promise<number | undefined> {
+    const next = bookkeeping(survey, plan, complete);
+    const { stores, skills, filled } = this.state;
+    const inUse = this.loaded.status !== 'missing' || survey.store.exists || survey.layers.shared.exists;
+    const outdated = inUse && JSON.stringify(next) !== JSON.stringify({ stores, skills, filled });
+    const bookkeepingDue = outdated || plan.records.size + plan.claims.claim.length + plan.claims.release.length > 0;
+    let run: number | undefined;
+    if (this.transaction || bookkeepingDue || !isUndisturbed(this.host, this.mark)) {
+      const transaction = await this.lock();
+      Object.assign(transaction.state, next);
+      for (const [path, manifest] of plan.records) {
+        if (manifest === undefined) delete transaction.state.copies[path];
+        else transaction.state.copies[path] = manifest;
+      }
+      changeClaims(this.host, plan.claims);
+      run = transaction.commit();
+    }
+    // Our own line in git's ignore file has outdated the cached answer, which the next run would then rewrite.
+    if (this.changes.some(({ path }) => path === survey.exclude?.file.path)) await readIgnored(survey, this.caches);
+    this.caches.save();
+    return run;
+  }
+
+  async run(): Promise<Outcome> {
+    if (this.loaded.status === 'corrupt') {
+      const message =
+        'Our record of what we wrote is damaged. Copies that differ from the store count as conflicts until it is rebuilt.';
+      this.problems.push({
+        code: 'state-corrupt',
+        severity: 'warning',
+        path: scopeFolder(this.host, this.scope),
+        message,
+        fix: '`skills-sync sync` rebuilds it.',
+      });
+    }
+    for (const proposer of this.request.steps ?? []) if (!(await this.step(proposer))) break;
+    const { store, layers } = await this.currentSetup();
+    if (layers.shared.config.store !== undefined && realPath(standardStore(this.scope)) !== store.real) {
+      const { proposeStoreLink } = await import('./store-link.ts');
+      await this.step(({ setup }) => proposeStoreLink(setup, this.state));
+    }
+    return this.converge(true);
+  }
+}
+
+/** Observes and plans, and changes nothing. */
+export async function look(host: Host, scope: Scope, caches = new Caches(host, scope)): Promise<Sight> {
+  const survey = await observe(await loadSetup(host, scope), loadState(host, scope).state, { caches });
+  return { survey, plan: makePlan(survey), caches };
+}
+
+/**
+ * The one way in: applies a command's own steps, then brings mirrors and toggles in line with the config, all as one
+ * undoable run. With nothing to do it writes nothing and takes no lock.
+ */
+export async function reconcile(host: Host, scope: Scope, request: Request): Promise<Outcome> {
+  const first = new Reconciliation(host, scope, request);
+  try {
+    return await first.run().catch((error) => {
+      if (!(error instanceof StalePlan)) throw error;
+      const second = new Reconciliation(host, scope, request);
+      second.transaction = first.transaction;
+      return second.run();
+    });
+  } finally {
+    first.transaction?.close();
+  }
+}

@@ -1,0 +1,48 @@
+import type { RunLabel } from '../history/runs.ts';
+import type { About, Action } from '../plan/action.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { Setup, Survey } from '../plan/survey.ts';
+import type { Problem } from '../system/problem.ts';
+import type { Caches } from './caches.ts';
+import type { Progress } from './transaction.ts';
+
+export interface Proposal {
+  actions?: Action[];
+  problems?: Problem[];
+}
+
+export interface StepContext {
+  setup: Setup;
+  caches: Caches;
+  /** Observes the disk as this step finds it. */
+  survey: () => Promise<Survey>;
+}
+
+/** A command's own changes. It must only read, and may be asked twice. */
+export type Proposer = (context: StepContext) => Proposal | Promise<Proposal>;
+
+export interface Request extends RunLabel {
+  /** Applied in order, each seeing the result of the last, before mirrors and toggles are planned. */
+  steps?: Proposer[];
+  dryRun?: boolean;
+  prune?: boolean;
+  /** Chooses which of the planned actions to apply now. */
+  admit?(actions: Action[], survey: Survey): Action[] | Promise<Action[]>;
+  progress?: Progress;
+}
+
+/** One look at the disk, and the plan made from it. */
+export interface Sight {
+  survey: Survey;
+  plan: Plan;
+  caches: Caches;
+}
+
+/** Its sight is the last one, taken before the plan was applied. */
+export interface Outcome extends Sight {
+  /** What was done or, in a dry run, would be. */
+  changes: Action[];
+  problems: (Problem & About)[];
+  /** The history entry, if anything changed. */
+  run?: number;
+}

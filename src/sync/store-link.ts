@@ -1,0 +1,100 @@
+import { lstatSync } from 'node:fs';
+import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { readHolding } from '../apply/holding.ts';
+import { standardStore } from '../config/layers.ts';
+import { ABSENT, type Action, type Holding, sameHolding } from '../plan/action.ts';
+import type { Setup, State } from '../plan/survey.ts';
+import { JUNK } from '../skills/junk.ts';
+import { isGone, listFolder } from '../system/files.ts';
+import { isInside, realPath, realPlace } from '../system/paths.ts';
+import type { Problem } from '../system/problem.ts';
+import type { Proposal } from './request.ts';
+
+function gather(folder: string, store: string, name: string): Action[] | undefined {
+  const from = join(folder, name);
+  const path = join(store, name);
+  const expect = readHolding(from);
+  const remove: Action = {
+    op: 'put',
+    verb: 'merge duplicate',
+    path: from,
+    subject: name,
+    expect,
+    content: ABSENT,
+    expendable: true,
+  };
+  if (!isGone(path)) {
+    // A store entry that leads here is this very content.
+    if (isInside(realPath(path), from)) return undefined;
+    return realPath(from) === realPath(path) || sameHolding(expect, readHolding(path)) ? [remove] : undefined;
+  }
+  if (expect.kind !== 'link' || isAbsolute(expect.text))
+    return [{ op: 'move', verb: 'adopt', from, path, subject: name, expect }];
+  const text = relative(store, resolve(folder, expect.text));
+  return [{ op: 'put', verb: 'adopt', path, subject: name, expect: ABSENT, content: { kind: 'link', text } }, remove];
+}
+
+/** With `store` set, the tools that read `.agents/skills` reach it through one link there. */
+export function proposeStoreLink({ scope, store }: Setup, state: State): Proposal {
+  const path = realPlace(standardStore(scope));
+  const conflict = (at: string, message: string, fix: string): Problem => ({
+    code: 'store-link-blocked',
+    severity: 'error',
+    path: at,
+    message,
+    fix,
+  });
+  const link = (expect: Holding): Action => ({
+    op: 'put',
+    verb: 'link store',
+    path,
+    expect,
+    content: { kind: 'link', text: relative(dirname(path), store.path) },
+    expendable: true,
+  });
+  if (isInside(store.real, path) || isInside(path, store.real)) {
+    return {
+      problems: [
+        conflict(
+          path,
+          'This folder and the configured store lie one inside the other.',
+          'Set `store` to a folder elsewhere.',
+        ),
+      ],
+    };
+  }
+  if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) {
+    const found = readHolding(path);
+    const isOurs = found.kind === 'link' && (isGone(realPath(path)) || state.stores.includes(realPath(path)));
+    if (found.kind === 'absent' || isOurs) return { actions: store.exists ? [link(found)] : [] };
+    return {
+      problems: [
+        conflict(
+          path,
+          `This does not lead to the configured store, ${store.path}.`,
+          'Remove it, or change `store` in the config.',
+        ),
+      ],
+    };
+  }
+
+  const actions: Action[] = [];
+  const problems: Problem[] = [];
+  for (const { name } of listFolder(path).filter((entry) => !JUNK.has(entry.name))) {
+    const moves = gather(path, store.real, name);
+    if (moves) actions.push(...moves);
+    else
+      problems.push(
+        conflict(
+          join(path, name),
+          `The configured store has a different "${name}".`,
+          'Keep one of the two, or rename one, then run `skills-sync sync`.',
+        ),
+      );
+  }
+  const hasStore = store.exists || actions.length > 0;
+  return {
+    actions: problems.length === 0 && hasStore ? [...actions, link({ kind: 'content', manifest: '' })] : actions,
+    problems,
+  };
+}

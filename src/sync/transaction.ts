@@ -1,0 +1,116 @@
+import { join } from 'node:path';
+import { type Applied, type ApplyHooks, applyActions } from '../apply/apply.ts';
+import { removeQuietly, Workbench } from '../apply/workbench.ts';
+import type { Scope } from '../config/scope.ts';
+import type { Step } from '../history/journal.ts';
+import { expireRuns, type Run, type RunLabel, runFolder, runIds, summarise, writeRun } from '../history/runs.ts';
+import type { Action } from '../plan/action.ts';
+import type { State } from '../plan/survey.ts';
+import { type Host, stateFolder } from '../system/host.ts';
+import { acquireLock, lockHolder } from '../system/lock.ts';
+import { Failure } from '../system/problem.ts';
+import type { Caches } from './caches.ts';
+import { changeClaims } from './claims.ts';
+import { type Mark, readMark, writeMark } from './mark.ts';
+import { loadState, noteStep, saveState, scopeFolder } from './state.ts';
+
+const LOCK_PATIENCE_MS = 120_000;
+
+export type Progress = (done: number, total: number) => void;
+
+/** The right to write: holds the lock, and gathers all that is applied into one undoable run. */
+export class Transaction {
+  readonly state: State;
+  private readonly steps: Step[] = [];
+  private started?: { run: Run; mark: Mark; bench: Workbench };
+
+  private constructor(
+    private readonly host: Host,
+    private readonly scope: Scope,
+    private readonly label: RunLabel,
+    private readonly release: () => void,
+  ) {
+    this.state = loadState(host, scope).state;
+  }
+
+  /** Waits for the lock, and recovers from a killed run. Always `close` the result. */
+  static async open(host: Host, scope: Scope, label: RunLabel): Promise<Transaction> {
+    const lock = join(stateFolder(host), 'lock');
+    const release = await acquireLock(lock, LOCK_PATIENCE_MS);
+    if (!release) {
+      const message = `Another skills-sync (process ${lockHolder(lock)}) has been writing for two minutes.`;
+      throw new Failure({
+        code: 'locked',
+        path: lock,
+        message,
+        fix: 'Wait for it, or end it, and run the command again.',
+      });
+    }
+    try {
+      const mark = readMark(host);
+      if (mark && !mark.finished) await (await import('./recover.ts')).recover(host, mark);
+      return new Transaction(host, scope, label, release);
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  private start(): Workbench {
+    if (this.started) return this.started.bench;
+    const { kind, root } = this.scope;
+    const home = scopeFolder(this.host, this.scope);
+    const id = (runIds(home)[0] ?? 0) + 1;
+    const folder = runFolder(home, id);
+    const time = new Date().toISOString();
+    const run: Run = { id, time, ...this.label, status: 'running', counts: {}, saved: [] };
+    const mark: Mark = { run: folder, time, scope: { kind, root }, finished: false };
+    writeMark(this.host, mark);
+    writeRun(folder, run);
+    this.started = { run, mark, bench: new Workbench(folder, kind === 'project' ? root : undefined) };
+    return this.started.bench;
+  }
+
+  async apply(
+    actions: readonly Action[],
+    caches: Caches,
+    failureTakes: ApplyHooks['failureTakes'],
+    progress?: Progress,
+  ): Promise<Applied> {
+    if (actions.length === 0) return { done: [], problems: [] };
+    const before = this.steps.length;
+    return applyActions(this.start(), actions, {
+      cache: caches.trees,
+      failureTakes,
+      recordOf: (path) => this.state.copies[path],
+      // Claimed before the edit and released after it, so that a kill never leaves an entry of ours unclaimed.
+      onEdit: ({ claims }, made) => changeClaims(this.host, made ? { ...claims } : { claim: claims?.claim }),
+      onStep: (step) => {
+        noteStep(this.state, step);
+        this.steps.push(step);
+        progress?.(this.steps.length - before, actions.length);
+      },
+    });
+  }
+
+  /** Saves the state, and returns the run's id if it changed anything or `undoes` another. */
+  commit(undoes?: number): number | undefined {
+    saveState(this.host, this.state);
+    if (undoes !== undefined) this.start();
+    if (!this.started) return undefined;
+    const { run, mark, bench } = this.started;
+    bench.close();
+    if (bench.needsRecovery) return run.id;
+    const isEmpty = this.steps.length === 0 && undoes === undefined;
+    if (isEmpty) removeQuietly(mark.run);
+    else writeRun(mark.run, { ...run, ...summarise(mark.run, this.steps), status: 'done', undoes });
+    writeMark(this.host, { ...mark, finished: true });
+    expireRuns(scopeFolder(this.host, this.scope), Date.now());
+    return isEmpty ? undefined : run.id;
+  }
+
+  /** Without a commit, the next writer treats the run as killed. */
+  close(): void {
+    this.release();
+  }
+}
