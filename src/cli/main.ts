@@ -1,4 +1,6 @@
 #!/usr/bin/env node
-import { version } from '../../package.json';
+import { runProgram } from './program.ts';
 
-process.stdout.write(`${version}\n`);
+void runProgram(process.argv.slice(2)).then((exitCode) => {
+  process.exitCode = exitCode;
+});

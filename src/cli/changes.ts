@@ -1,0 +1,90 @@
+import { basename, dirname } from 'node:path';
+import type { Scope } from '../config/scope.ts';
+import type { Action } from '../plan/action.ts';
+import type { Outcome } from '../sync/request.ts';
+import { isInside, portablePath } from '../system/paths.ts';
+import { hasErrors } from '../system/problem.ts';
+import { plural, someOf } from '../system/words.ts';
+import type { Report } from './command.ts';
+import { type Line, styled, wrap } from './text.ts';
+
+/** One change as --json shows it. */
+export interface Change {
+  action: string;
+  path: string;
+  from?: string;
+  skill?: string;
+  tool?: string;
+}
+
+export function changesOf(actions: readonly Action[]): Change[] {
+  return actions.flatMap((action) => {
+    const parts = action.op === 'edit' && action.changes.length > 0 && !action.exactly ? action.changes : [action];
+    const from = action.op === 'move' ? action.from : undefined;
+    const distinct = parts.filter(
+      (part, index) =>
+        index === 0 || part.verb !== parts[index - 1]?.verb || part.subject !== parts[index - 1]?.subject,
+    );
+    return distinct.map(({ verb, subject, tool }) => ({ action: verb, path: action.path, from, skill: subject, tool }));
+  });
+}
+
+export function scopeName({ kind, root }: Scope): string {
+  return kind === 'user' ? 'User scope' : `Project ${root}`;
+}
+
+export function heading(scope: Scope, text: string): Line {
+  return [styled('bold', `${scopeName(scope)}:`), ` ${text}`];
+}
+
+/** Like changes share a line, so that a thousand skills take no more room than five. */
+export function changeLines(scope: Scope, actions: readonly Action[], home: string): Line[] {
+  const short = (path: string): string => {
+    if (scope.kind === 'project' && isInside(path, scope.root)) return portablePath(scope.root, path) || '.';
+    return isInside(path, home) ? `~/${portablePath(home, path)}` : path;
+  };
+  const groups = new Map<string, Set<string>>();
+  for (const { action, path, from, skill } of changesOf(actions)) {
+    const where = from
+      ? `${short(dirname(from))} → ${short(dirname(path))}`
+      : short(basename(path) === skill ? dirname(path) : path);
+    const key = `${action}\0${where}`;
+    groups.set(key, groups.get(key) ?? new Set());
+    if (skill !== undefined) groups.get(key)?.add(skill);
+  }
+  const width = Math.max(...[...groups.keys()].map((key) => key.indexOf('\0')));
+  return [...groups].flatMap(([key, skills]) => {
+    const [verb = '', where] = key.split('\0');
+    const text = skills.size === 0 ? `${where}` : `${where}: ${someOf([...skills])}`;
+    return wrap(text, ' '.repeat(width + 4)).map((line, index) =>
+      index > 0 ? line : [styled('cyan', `  ${verb}`), line.slice(verb.length + 2)],
+    );
+  });
+}
+
+/** The report of any command that ends in a reconcile. */
+export function outcomeReport({ survey, changes, problems, run }: Outcome, dryRun: boolean | undefined): Report {
+  const { scope, store, site } = survey;
+  const listed = changesOf(changes);
+  const skills = plural(store.skills.length, 'skill');
+  const count = plural(listed.length, 'change');
+  const calm = hasErrors(problems) ? `${skills}, nothing changed.` : `${skills}, in sync.`;
+  const summary = listed.length === 0 ? calm : dryRun ? `${skills}, ${count} to make.` : `${skills}, ${count} made.`;
+  return {
+    scope,
+    json: { store: store.path, dryRun: dryRun === true, run, changes: listed },
+    lines: [heading(scope, summary), ...changeLines(scope, changes, site.host.home)],
+    problems,
+  };
+}
+
+/** Several scopes' reports as one. */
+export function joinReports(reports: Report[]): Report {
+  return {
+    json: { scopes: reports.map(({ scope, json }) => ({ scope: scope?.kind, root: scope?.root, ...json })) },
+    lines: reports.flatMap(({ lines }) => lines),
+    problems: reports.flatMap(({ problems }) => problems),
+    unsettled: reports.some(({ unsettled }) => unsettled),
+    closing: reports.flatMap(({ closing = [] }) => closing),
+  };
+}

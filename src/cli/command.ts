@@ -1,0 +1,54 @@
+import type { Scope } from '../config/scope.ts';
+import type { Host } from '../system/host.ts';
+import type { Problem } from '../system/problem.ts';
+import type { Line } from './text.ts';
+
+export interface OptionSpec {
+  flags: string;
+  summary: string;
+  choices?: readonly string[];
+  /** May be given several times, or as a list with commas. */
+  many?: boolean;
+  required?: boolean;
+}
+
+export interface CommandSpec {
+  /** The name and its arguments, as in "enable <skills...>". */
+  usage: string;
+  summary: string;
+  /** Gets --dry-run and --yes. */
+  writes?: boolean;
+  options?: OptionSpec[];
+  load(): Promise<{ run(invocation: Invocation<never>): Promise<Report> }>;
+}
+
+export interface CommonOptions {
+  global?: boolean;
+  project?: boolean;
+  json?: boolean;
+  dryRun?: boolean;
+  yes?: boolean;
+}
+
+export interface Invocation<Options = object> {
+  host: Host;
+  args: string[];
+  options: Options & CommonOptions;
+  /** The command as the history shows it. */
+  label: string;
+  /** Whether someone is there to answer a question. */
+  interactive: boolean;
+}
+
+/** A command's result. Only the frame prints it. */
+export interface Report {
+  scope?: Scope;
+  /** Printed with --json, beside `version`, `scope` and `problems`. */
+  json: object;
+  lines: Line[];
+  problems: Problem[];
+  /** Exit 1 although no problem is an error. */
+  unsettled?: boolean;
+  /** Shown last, after the problems. */
+  closing?: Line[];
+}

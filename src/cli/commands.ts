@@ -1,0 +1,81 @@
+import type { CommandSpec, OptionSpec } from './command.ts';
+
+const TOOL: OptionSpec = { flags: '-t, --tool <tool>', summary: 'only this tool; may be repeated', many: true };
+const LOCAL: OptionSpec = { flags: '--local', summary: 'only for you, in this project' };
+
+/** Each command's code is loaded when it runs. */
+export const COMMANDS: CommandSpec[] = [
+  {
+    usage: 'init',
+    summary: "set up this scope, adopt the tools' skills, and sync",
+    writes: true,
+    options: [
+      TOOL,
+      { flags: '--mode <mode>', summary: 'how to mirror', choices: ['auto', 'link', 'copy', 'native'] },
+      { flags: '--store <folder>', summary: 'keep the skills in this folder' },
+    ],
+    load: () => import('./commands/init.ts'),
+  },
+  {
+    usage: 'sync',
+    summary: 'bring mirrors and switches in line with the store',
+    writes: true,
+    options: [
+      { flags: '--check', summary: 'write nothing; exit 1 if a sync is due' },
+      { flags: '--prune', summary: 'confirm that skills missing from the store are gone' },
+      { flags: '--all', summary: 'the user scope and every known project' },
+    ],
+    load: () => import('./commands/sync.ts'),
+  },
+  {
+    usage: 'status',
+    summary: 'show what each tool loads (the default command)',
+    options: [{ flags: '--all', summary: 'list every skill, however many there are' }],
+    load: () => import('./commands/status.ts'),
+  },
+  {
+    usage: 'diff [skill]',
+    summary: 'show how mirrors differ from the store',
+    load: () => import('./commands/diff.ts'),
+  },
+  {
+    usage: 'enable <skills...>',
+    summary: 'switch skills on, by name or glob',
+    writes: true,
+    options: [TOOL, LOCAL],
+    load: async () => ({ run: (await import('./commands/switch.ts')).enable }),
+  },
+  {
+    usage: 'disable <skills...>',
+    summary: 'switch skills off, by name or glob',
+    writes: true,
+    options: [TOOL, LOCAL],
+    load: async () => ({ run: (await import('./commands/switch.ts')).disable }),
+  },
+  {
+    usage: 'adopt [skills...]',
+    summary: "move a tool's own skills into the store",
+    writes: true,
+    options: [{ flags: '--from <tool>', summary: 'only from this tool' }],
+    load: () => import('./commands/adopt.ts'),
+  },
+  {
+    usage: 'resolve <skill>',
+    summary: 'settle a conflict by keeping one side',
+    writes: true,
+    options: [{ flags: '--keep <side>', summary: '"store", or a tool', required: true }],
+    load: () => import('./commands/resolve.ts'),
+  },
+  {
+    usage: 'history',
+    summary: 'list what was changed',
+    options: [{ flags: '--all', summary: 'list every run' }],
+    load: () => import('./commands/history.ts'),
+  },
+  {
+    usage: 'undo [id]',
+    summary: 'take back the last command, or the run with this id',
+    writes: true,
+    load: () => import('./commands/undo.ts'),
+  },
+];

@@ -1,0 +1,71 @@
+import { surveyUnadopted } from '../../operations/candidates.ts';
+import { unknownSkill } from '../../operations/owner.ts';
+import { narrowActions } from '../../plan/action.ts';
+import { compareTrees, type FileDifference } from '../../status/differences.ts';
+import { reconcile } from '../../sync/reconcile.ts';
+import type { Outcome } from '../../sync/request.ts';
+import { isProjectPath, realPath } from '../../system/paths.ts';
+import { ownerOf } from '../arguments.ts';
+import { changeLines, changesOf, heading } from '../changes.ts';
+import type { Invocation, Report } from '../command.ts';
+import { requestOf, scopeOf } from '../invocation.ts';
+import { patchLines } from '../patch.ts';
+
+interface Comparison {
+  skill: string;
+  tool: string;
+  /** The store's version, or another tool's. */
+  against?: string;
+  path: string;
+  files: FileDifference[];
+}
+
+function comparisons({ survey, plan, caches }: Outcome, matches: (id?: string) => boolean): Comparison[] {
+  const { scope } = survey;
+  const mayRead = (path: string): boolean => scope.kind === 'user' || isProjectPath(path, scope.root);
+  const mirrors = [...plan.decided.values()].flatMap(({ place: { mirror, found }, verdict }) => {
+    const differs =
+      found.kind === 'content' ? found.manifest !== found.fresh : verdict.problem?.code === 'foreign-link';
+    const path =
+      differs && matches(mirror.subject) && (verdict.problem || verdict.action) ? realPath(mirror.path) : undefined;
+    if (path === undefined || !mayRead(path)) return [];
+    const { subject: skill, tool, source } = mirror;
+    return [{ skill, tool, against: source?.real, path, files: compareTrees(source?.real, path, source?.omit) }];
+  });
+  const betweenTools = surveyUnadopted(survey, caches.trees).unadopted.flatMap(([first, ...others]) =>
+    others
+      .filter(({ id }) => matches(id))
+      .map(({ id, setup, real }) => ({
+        skill: id,
+        tool: setup.tool.id,
+        against: first?.real,
+        path: real,
+        files: compareTrees(first?.real, real),
+      })),
+  );
+  return [...mirrors, ...betweenTools].filter(({ files }) => files.length > 0);
+}
+
+export async function run(invocation: Invocation): Promise<Report> {
+  const { host, args } = invocation;
+  const [name] = args;
+  const scope = name === undefined ? scopeOf(invocation) : await ownerOf(invocation, name);
+  const outcome = await reconcile(host, scope, { ...requestOf(invocation), dryRun: true });
+  const matches = (id?: string): boolean => name === undefined || id === name;
+  const differences = comparisons(outcome, matches);
+  const changes = narrowActions(outcome.changes, ({ subject }) => matches(subject));
+  const unsettled = differences.length + changes.length > 0;
+  const known = [...outcome.survey.store.byId.keys(), ...outcome.survey.places.map(({ mirror }) => mirror.subject)];
+  if (name !== undefined && !unsettled && !known.includes(name)) throw unknownSkill(name, known);
+  return {
+    scope,
+    json: { differences, pending: changesOf(changes) },
+    lines: [
+      heading(scope, unsettled ? 'not in sync.' : 'no differences.'),
+      ...differences.flatMap(({ against, path, files }) => patchLines(against, path, files)),
+      ...(changes.length > 0 ? ['', '`skills-sync sync` would:', ...changeLines(scope, changes, host.home)] : []),
+    ],
+    problems: outcome.problems.filter(({ skill }) => skill === undefined || matches(skill)),
+    unsettled,
+  };
+}

@@ -1,0 +1,71 @@
+import type { Mode } from '../../config/schema.ts';
+import { adopting } from '../../operations/adopt.ts';
+import { surveyUnadopted } from '../../operations/candidates.ts';
+import { configuring, creatingStore } from '../../operations/init.ts';
+import { reconcile } from '../../sync/reconcile.ts';
+import type { Outcome } from '../../sync/request.ts';
+import { plural, someOf } from '../../system/words.ts';
+import { checkTools } from '../arguments.ts';
+import { changeLines, heading, outcomeReport } from '../changes.ts';
+import type { Invocation, Report } from '../command.ts';
+import { requestOf, scopeOf } from '../invocation.ts';
+import { problemLines, tidyProblems } from '../problems.ts';
+import { confirm, print, STDOUT } from '../terminal.ts';
+import { type Line, shortenHome, wrap } from '../text.ts';
+
+function nextSteps({ survey, changes }: Outcome, waiting: string[]): Line[] {
+  const { scope, store, site } = survey;
+  const sentences: string[] = [];
+  if (waiting.length > 0)
+    sentences.push(
+      `Nothing was moved, as there was nobody to ask. \`skills-sync adopt\` would take ${plural(waiting.length, 'skill')} into the store: ${someOf(waiting, 10)}.`,
+    );
+  else if (store.skills.length === 0)
+    sentences.push(
+      `No skills yet. Put a folder with a SKILL.md into ${shortenHome(store.path, site.host.home)} and run \`skills-sync sync\`, or start one with \`skills-sync new <name>\`.`,
+    );
+  else if (changes.length > 0)
+    sentences.push('See what each tool loads with `skills-sync status`; take this back with `skills-sync undo`.');
+  if (scope.checkout && changes.length > 0)
+    sentences.push('Commit the new files: every clone then has the same skills.');
+  return sentences.flatMap((sentence) => wrap(sentence, ''));
+}
+
+export async function run(invocation: Invocation<{ tool?: string[]; mode?: Mode; store?: string }>): Promise<Report> {
+  const { host, options, interactive } = invocation;
+  checkTools(options.tool);
+  const scope = scopeOf(invocation, 'new');
+  const mayMove = interactive || options.yes || options.dryRun;
+  const steps = [
+    configuring({ ...options, tools: options.tool }),
+    creatingStore,
+    ...(mayMove ? [adopting({ skills: [] })] : []),
+  ];
+  const request = { ...requestOf(invocation), steps };
+
+  if (interactive && !options.yes && !options.dryRun) {
+    const { changes, problems, survey } = await reconcile(host, scope, { ...request, dryRun: true });
+    if (changes.length > 0) {
+      const found = heading(scope, `found ${plural(survey.store.skills.length, 'skill')}. This is the plan:`);
+      print(host, STDOUT, [
+        found,
+        ...changeLines(scope, changes, host.home),
+        ...problemLines(tidyProblems(problems), host.home),
+      ]);
+      if (!(await confirm('Go ahead? `skills-sync undo` takes all of it back.')))
+        return { scope, json: {}, lines: ['Nothing was changed.'], problems: [] };
+    }
+  }
+
+  const outcome = await reconcile(host, scope, request);
+  const report = outcomeReport(outcome, options.dryRun);
+  const left = mayMove ? { unadopted: [], problems: [] } : surveyUnadopted(outcome.survey, outcome.caches.trees);
+  const contested = new Set(left.problems.map(({ skill }) => skill));
+  const waiting = left.unadopted.flatMap(([first]) => (first && !contested.has(first.id) ? first.id : []));
+  return {
+    ...report,
+    json: { ...report.json, adoptable: waiting },
+    problems: [...report.problems, ...left.problems],
+    closing: options.dryRun ? [] : nextSteps(outcome, waiting),
+  };
+}

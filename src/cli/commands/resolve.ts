@@ -1,0 +1,21 @@
+import { resolving } from '../../operations/resolve.ts';
+import { reconcile } from '../../sync/reconcile.ts';
+import { checkTools, ownerOf } from '../arguments.ts';
+import { outcomeReport } from '../changes.ts';
+import type { Invocation, Report } from '../command.ts';
+import { requestOf } from '../invocation.ts';
+
+export async function run(invocation: Invocation<{ keep: string }>): Promise<Report> {
+  const { host, args, options } = invocation;
+  const [skill = ''] = args;
+  checkTools([options.keep], ['store']);
+  const outcome = await reconcile(host, await ownerOf(invocation, skill), {
+    ...requestOf(invocation),
+    steps: [resolving(skill, options.keep)],
+  });
+  const closing =
+    outcome.run === undefined
+      ? []
+      : ['The other side is saved: `skills-sync history` shows where, `undo` restores it.'];
+  return { ...outcomeReport(outcome, options.dryRun), closing };
+}

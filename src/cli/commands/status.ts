@@ -1,0 +1,82 @@
+import { surveyUnadopted } from '../../operations/candidates.ts';
+import type { Survey } from '../../plan/survey.ts';
+import { type Row, readTable, tableProblems } from '../../status/table.ts';
+import { reconcile } from '../../sync/reconcile.ts';
+import { plural, someOf } from '../../system/words.ts';
+import { changeLines, changesOf, heading } from '../changes.ts';
+import type { Invocation, Report } from '../command.ts';
+import { requestOf, scopeOf } from '../invocation.ts';
+import { rowsJson, tableLines } from '../table.ts';
+import { type Line, styled, wrap } from '../text.ts';
+
+const MOST_ROWS = 40;
+
+function toolLines({ tools, site }: Survey, rows: readonly Row[]): Line[] {
+  const width = Math.max(...tools.map(({ tool }) => tool.label.length));
+  return tools.flatMap(({ tool, enabled, mode, standing }) => {
+    const label = `  ${tool.label.padEnd(width)}  `;
+    if (!enabled)
+      return tool.readsStore(site) ? [styled('dim', `${label}not managed; it still reads the store by itself`)] : [];
+    const how = standing === 'store' ? 'its folder is the store' : mode === 'native' ? 'native' : `by ${mode}`;
+    return [`${label}loads ${rows.filter(({ cells }) => cells.get(tool)?.loads).length}, ${how}`];
+  });
+}
+
+/** With many skills, only those that are not simply on, the troubled ones first. */
+function shownRows(rows: readonly Row[]): readonly Row[] {
+  if (rows.length <= MOST_ROWS) return rows;
+  const weight = ({ cells }: Row): number =>
+    Math.max(
+      0,
+      ...[...cells.values()].map(({ state }) =>
+        ['on', 'off', 'drift', 'shadowed', 'rejected', 'conflict'].indexOf(state),
+      ),
+    );
+  return rows
+    .filter((row) => weight(row) > 0)
+    .sort((a, b) => weight(b) - weight(a))
+    .slice(0, MOST_ROWS);
+}
+
+export async function run(invocation: Invocation<{ all?: boolean }>): Promise<Report> {
+  const { host, options } = invocation;
+  const scope = scopeOf(invocation);
+  const outcome = await reconcile(host, scope, { ...requestOf(invocation), dryRun: true });
+  const { survey, caches, changes } = outcome;
+  const table = await readTable(outcome);
+  const { unadopted, problems: disagreements } = surveyUnadopted(survey, caches.trees);
+  caches.save();
+
+  const { rows } = table;
+  const shown = options.all ? rows : shownRows(rows);
+  const names = unadopted.flatMap(([first]) => first?.id ?? []);
+  const lines: Line[] = [heading(scope, `${plural(survey.store.skills.length, 'skill')} in ${survey.store.path}`)];
+  if (rows.length > 0) lines.push(...toolLines(survey, rows));
+  if (shown.length > 0) lines.push('', ...tableLines(shown));
+  if (shown.length < rows.length)
+    lines.push(styled('dim', `  ${plural(rows.length - shown.length, 'skill')} not listed; see them with --all.`));
+  if (changes.length > 0) lines.push('', '`skills-sync sync` would:', ...changeLines(scope, changes, host.home));
+  if (names.length > 0)
+    lines.push('', ...wrap(`Only in a tool's own folder: ${someOf(names)}. Share with \`skills-sync adopt\`.`, ''));
+  else if (rows.length === 0)
+    lines.push(
+      survey.layers.shared.exists ? 'Add one with `skills-sync new <name>`.' : 'Start with `skills-sync init`.',
+    );
+  return {
+    scope,
+    json: {
+      store: survey.store.path,
+      skills: rowsJson(rows),
+      unadopted: unadopted.flat().map(({ id, path, setup }) => ({ id, path, tool: setup.tool.id })),
+      pending: changesOf(changes),
+    },
+    lines,
+    problems: [
+      ...outcome.problems,
+      ...table.views.flatMap(({ problems }) => problems),
+      ...disagreements,
+      ...tableProblems(table),
+    ],
+    unsettled: changes.length > 0,
+  };
+}

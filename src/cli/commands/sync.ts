@@ -1,0 +1,46 @@
+import { projectScope, type Scope, userScope } from '../../config/scope.ts';
+import { narrowActions } from '../../plan/action.ts';
+import { reconcile } from '../../sync/reconcile.ts';
+import { knownScopes } from '../../sync/state.ts';
+import { isGone } from '../../system/files.ts';
+import { toProblem, UsageFailure } from '../../system/problem.ts';
+import { heading, joinReports, outcomeReport } from '../changes.ts';
+import type { Invocation, Report } from '../command.ts';
+import { requestOf, scopeOf } from '../invocation.ts';
+
+type SyncInvocation = Invocation<{ check?: boolean; prune?: boolean; all?: boolean }>;
+
+async function syncScope(invocation: SyncInvocation, scope: Scope): Promise<Report> {
+  const { check, prune, dryRun } = invocation.options;
+  const request = { ...requestOf(invocation), prune, dryRun: dryRun || check };
+  const outcome = await reconcile(invocation.host, scope, request).catch((error) => {
+    const isLocalMistake = error instanceof UsageFailure && error.problem.path === scope.localFile?.path;
+    if (!check || !isLocalMistake) throw error;
+    return reconcile(invocation.host, { ...scope, localFile: undefined }, request);
+  });
+  if (!check) return outcomeReport(outcome, dryRun);
+  // A check of a project is about what is committed.
+  const changes = narrowActions(outcome.changes, ({ personal }) => !personal);
+  const report = outcomeReport(
+    { ...outcome, changes, problems: outcome.problems.filter(({ personal }) => !personal) },
+    true,
+  );
+  return { ...report, unsettled: changes.length > 0, closing: changes.length > 0 ? ['Run `skills-sync sync`.'] : [] };
+}
+
+export async function run(invocation: SyncInvocation): Promise<Report> {
+  const { host, options } = invocation;
+  if (!options.all) return syncScope(invocation, scopeOf(invocation));
+  const roots = knownScopes(host).filter(({ kind, root }) => kind === 'project' && !isGone(`${root}/.agents`));
+  const reports: Report[] = [];
+  for (const scope of [userScope(host), ...roots.map(({ root }) => projectScope(host, root))]) {
+    const failed = (error: unknown): Report => ({
+      scope,
+      json: {},
+      lines: [heading(scope, 'not synced.')],
+      problems: [toProblem(error, scope.root)],
+    });
+    reports.push(await syncScope(invocation, scope).catch(failed));
+  }
+  return joinReports(reports);
+}

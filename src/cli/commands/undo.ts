@@ -1,0 +1,48 @@
+import type { Scope } from '../../config/scope.ts';
+import { look } from '../../sync/reconcile.ts';
+import { undo } from '../../sync/undo.ts';
+import type { Host } from '../../system/host.ts';
+import { Failure, UsageFailure } from '../../system/problem.ts';
+import { changeLines, changesOf, heading } from '../changes.ts';
+import type { Invocation, Report } from '../command.ts';
+import { scopeOf } from '../invocation.ts';
+
+async function wouldRedo(host: Host, scope: Scope, paths: ReadonlySet<string>): Promise<boolean> {
+  try {
+    return (await look(host, scope)).plan.actions.some(({ path }) => paths.has(path));
+  } catch (error) {
+    if (error instanceof Failure) return false;
+    throw error;
+  }
+}
+
+export async function run(invocation: Invocation): Promise<Report> {
+  const { host, args, options } = invocation;
+  const [id] = args;
+  if (id !== undefined && !/^\d+$/.test(id))
+    throw new UsageFailure({
+      code: 'unknown-run',
+      message: `"${id}" is not the id of a run.`,
+      fix: 'See the ids with `skills-sync history`.',
+    });
+  const scope = scopeOf(invocation);
+  const dryRun = options.dryRun === true;
+  const {
+    undone,
+    run: undoRun,
+    changes,
+    problems,
+  } = await undo(host, scope, id === undefined ? undefined : Number(id), dryRun);
+  const redone =
+    !dryRun && changes.length > 0 && (await wouldRedo(host, scope, new Set(changes.map(({ path }) => path))));
+  const summary = undone
+    ? `${dryRun ? 'would undo' : 'undid'} run ${undone.id}, \`${undone.command}\`.`
+    : 'nothing to undo.';
+  return {
+    scope,
+    json: { dryRun, undone: undone?.id, run: undoRun, changes: changesOf(changes), nextSyncRedoes: redone },
+    lines: [heading(scope, summary), ...changeLines(scope, changes, host.home)],
+    problems,
+    closing: redone ? ['The next sync would redo some of this, as the store and config still ask for it.'] : [],
+  };
+}

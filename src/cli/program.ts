@@ -1,0 +1,127 @@
+import { realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import { Command, CommanderError, Option } from 'commander';
+import { version } from '../../package.json';
+import type { Host } from '../system/host.ts';
+import { realPath } from '../system/paths.ts';
+import { hasErrors, toProblem, UsageFailure } from '../system/problem.ts';
+import type { CommandSpec, CommonOptions, Invocation, OptionSpec, Report } from './command.ts';
+import { COMMANDS } from './commands.ts';
+import { problemLines, tidyProblems } from './problems.ts';
+import { isTerminal, print, STDERR, STDOUT, write } from './terminal.ts';
+import { neutralise } from './text.ts';
+
+export const COMMON_OPTIONS: OptionSpec[] = [
+  { flags: '-g, --global', summary: 'act on your user skills' },
+  { flags: '-p, --project', summary: 'act on the project here' },
+  { flags: '-C <folder>', summary: 'run as if started in this folder' },
+  { flags: '--json', summary: 'print the result as JSON' },
+];
+
+export const WRITE_OPTIONS: OptionSpec[] = [
+  { flags: '-n, --dry-run', summary: 'show what would change, and change nothing' },
+  { flags: '-y, --yes', summary: 'do not ask' },
+];
+
+function toOption({ flags, summary, choices, many, required }: OptionSpec): Option {
+  const option = new Option(flags, summary).makeOptionMandatory(required === true);
+  if (choices) option.choices(choices);
+  return many ? option.argParser((value, earlier?: string[]) => [...(earlier ?? []), ...value.split(',')]) : option;
+}
+
+function readHost(folder = '.'): Host {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new UsageFailure({
+      code: 'bad-option',
+      path: resolve(folder),
+      message: 'There is no such folder.',
+      fix: 'Give -C a folder that exists.',
+    });
+  }
+  return { home: realPath(homedir()), cwd: realpathSync.native(folder), env: process.env, platform: process.platform };
+}
+
+function present(host: Host, report: Report, json: boolean | undefined): void {
+  const problems = tidyProblems(report.problems);
+  const { scope, lines, closing = [] } = report;
+  if (json) {
+    const document = { version: 1, scope: scope?.kind, root: scope?.root, ...report.json, problems };
+    write(STDOUT, `${neutralise(JSON.stringify(document, null, 2), '\n')}\n`);
+    return;
+  }
+  print(host, STDOUT, lines);
+  print(host, STDERR, problemLines(problems, host.home));
+  print(host, STDOUT, closing);
+}
+
+/** The command as typed, without what only shaped its output. Credentials in a URL never reach the history. */
+function labelOf(argv: readonly string[]): string {
+  const words = argv.filter(
+    (word, index) => !['--json', '--yes', '-y', '-C'].includes(word) && argv[index - 1] !== '-C',
+  );
+  return words.join(' ').replace(/\/\/[^/\s]*@/g, '//');
+}
+
+async function execute(spec: CommandSpec, command: Command, argv: readonly string[]): Promise<number> {
+  const options = command.optsWithGlobals<CommonOptions & { C?: string }>();
+  let host: Host = { home: '\0', cwd: '', env: process.env, platform: process.platform };
+  try {
+    host = readHost(options.C);
+    if (options.global && options.project)
+      throw new UsageFailure({
+        code: 'bad-option',
+        message: '--global and --project exclude each other.',
+        fix: 'Give one of them.',
+      });
+    const invocation: Invocation = {
+      host,
+      args: command.args,
+      options,
+      label: labelOf(argv),
+      get interactive() {
+        return !options.json && isTerminal(0) && isTerminal(STDOUT);
+      },
+    };
+    const report = await (await spec.load()).run(invocation as Invocation<never>);
+    present(host, report, options.json);
+    return hasErrors(report.problems) || report.unsettled ? 1 : 0;
+  } catch (error) {
+    const problem = toProblem(error, (error as NodeJS.ErrnoException).path ?? '');
+    if (options.json) present(host, { json: {}, lines: [], problems: [problem] }, true);
+    present(host, { json: {}, lines: [], problems: [problem] }, false);
+    return error instanceof UsageFailure ? 2 : 1;
+  }
+}
+
+/** Runs one command line and returns its exit code. */
+export async function runProgram(argv: string[]): Promise<number> {
+  let exitCode = 0;
+  const program = new Command('skills-sync')
+    .description('Keep Agent Skills once; every coding agent sees them where you switched them on.')
+    .version(version)
+    .exitOverride()
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: (text) => write(STDERR, neutralise(text, '\n')) })
+    .showHelpAfterError('Run `skills-sync --help` to see the commands.');
+  for (const option of COMMON_OPTIONS) program.addOption(toOption(option));
+  const name = argv.find((word, index) => !word.startsWith('-') && argv[index - 1] !== '-C');
+  const isBare = name === undefined && !argv.includes('--help') && !argv.includes('-h');
+  // Setting up every command costs more than some of them take to run.
+  const named = COMMANDS.filter(({ usage }) => usage.split(' ')[0] === (isBare ? 'status' : name));
+  for (const spec of named.length > 0 ? named : COMMANDS) {
+    const command = program.command(spec.usage).description(spec.summary);
+    for (const option of [...(spec.options ?? []), ...(spec.writes ? WRITE_OPTIONS : [])])
+      command.addOption(toOption(option));
+    command.action(async () => {
+      exitCode = await execute(spec, command, argv);
+    });
+  }
+  try {
+    await program.parseAsync(isBare ? ['status', ...argv] : argv, { from: 'user' });
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+    throw error;
+  }
+}

@@ -1,0 +1,68 @@
+import { fstatSync, writeSync } from 'node:fs';
+import type { Host } from '../system/host.ts';
+import { errorCode } from '../system/problem.ts';
+import { type Line, renderLine } from './text.ts';
+
+export const STDOUT = 1;
+export const STDERR = 2;
+
+type Stream = typeof STDOUT | typeof STDERR;
+
+const ATOMIC_PIPE_BYTES = 512;
+const PROGRESS_AFTER_MS = 300;
+
+const streamOf = (stream: Stream): NodeJS.WriteStream => (stream === STDOUT ? process.stdout : process.stderr);
+
+/** Node takes longer to set up a stream than a small sync takes, so pipes and files are told apart without one. */
+export function isTerminal(descriptor: 0 | Stream): boolean {
+  return (
+    fstatSync(descriptor).isCharacterDevice() &&
+    (descriptor === 0 ? process.stdin : streamOf(descriptor)).isTTY === true
+  );
+}
+
+let streaming = false;
+
+export function write(stream: Stream, text: string): void {
+  try {
+    streaming ||= text.length * 3 > ATOMIC_PIPE_BYTES || isTerminal(stream);
+    if (!streaming) return void writeSync(stream, text);
+  } catch (error) {
+    if (errorCode(error) === 'EPIPE') return;
+    streaming = true;
+  }
+  // A reader that stops early, like `head`, is no fault.
+  if (streamOf(stream).listenerCount('error') === 0) streamOf(stream).on('error', () => {});
+  streamOf(stream).write(text);
+}
+
+export function print(host: Host, stream: Stream, lines: readonly Line[]): void {
+  if (lines.length === 0) return;
+  const colour = !host.env.NO_COLOR && host.env.TERM !== 'dumb' && isTerminal(stream);
+  clearProgress();
+  write(stream, lines.map((line) => `${renderLine(line, host.home, colour)}\n`).join(''));
+}
+
+let progressShownAt = 0;
+let showsProgress: boolean | undefined;
+
+function clearProgress(): void {
+  if (progressShownAt > 0) write(STDERR, '\r\x1b[K');
+  progressShownAt = 0;
+}
+
+/** One line on a terminal that rewrites itself, once the work has taken long enough to notice. */
+export function showProgress(text: () => string): void {
+  const now = process.uptime() * 1000;
+  if (now < PROGRESS_AFTER_MS || now - progressShownAt < 100) return;
+  showsProgress ??= isTerminal(STDERR);
+  if (!showsProgress) return;
+  progressShownAt = now;
+  write(STDERR, `\r\x1b[K${renderLine(text(), '\0', false)}`);
+}
+
+export async function confirm(message: string, initialValue = true): Promise<boolean> {
+  clearProgress();
+  const prompts = await import('@clack/prompts');
+  return (await prompts.confirm({ message, initialValue })) === true;
+}

@@ -1,0 +1,90 @@
+import { dirname } from 'node:path';
+import { standardStore } from '../config/layers.ts';
+import type { Mode } from '../config/schema.ts';
+import type { Edit, Value } from '../formats/types.ts';
+import { ABSENT, type Action, editFile } from '../plan/action.ts';
+import type { Setup } from '../plan/survey.ts';
+import type { Proposer } from '../sync/request.ts';
+import { isGone } from '../system/files.ts';
+import { expandPath } from '../system/host.ts';
+import { isInside, isProjectPath, portablePath, realPath } from '../system/paths.ts';
+import { type Problem, UsageFailure } from '../system/problem.ts';
+
+export interface InitChoices {
+  /** Only these tools; all if absent. */
+  tools?: string[];
+  mode?: Mode;
+  store?: string;
+}
+
+const NEW_CONFIG = `# skills-sync. Every skill is on in every tool unless it is named under [skills]:
+# \`skills-sync disable <skill> [--tool <tool>]\` writes such entries for you.
+`;
+
+/** A path for the config that holds on other machines too. */
+function portableStore({ site, scope }: Setup, store: string): string {
+  const path = expandPath(site.host, store, site.host.cwd);
+  if (scope.kind === 'user') return isInside(path, scope.root) ? `~/${portablePath(scope.root, path)}` : path;
+  if (path !== scope.root && isProjectPath(realPath(path), scope.root)) return portablePath(scope.root, path);
+  throw new UsageFailure({
+    code: 'bad-option',
+    path,
+    message: "A project's store must be a folder inside the project.",
+    fix: 'Use a path such as `--store skills`.',
+  });
+}
+
+/** Writes the config, or changes just the keys that were asked for. */
+export function configuring({ tools, mode, store }: InitChoices): Proposer {
+  return ({ setup }) => {
+    const { layers, site } = setup;
+    const edits: Edit[] = [];
+    const problems: Problem[] = [];
+    const set = (at: string[], value: Value | undefined, current: Value | undefined): void => {
+      if (value !== current)
+        edits.push(
+          value === undefined
+            ? { op: 'drop', entry: { at, value: null }, keepDepth: 0 }
+            : { op: 'add', entry: { at, value } },
+        );
+    };
+    if (store !== undefined) set(['store'], portableStore(setup, store), layers.shared.config.store);
+    for (const { tool, chosen, enabled } of setup.tools) {
+      const wanted = tools?.includes(tool.id) ?? enabled;
+      if (wanted !== enabled) set(['tools', tool.id, 'enabled'], wanted, enabled);
+      if (!wanted || mode === undefined) continue;
+      const listsCopiesTwice = mode === 'copy' && tool.switch?.by === 'path';
+      set(['tools', tool.id, 'mode'], listsCopiesTwice ? 'native' : mode, chosen);
+      if (!listsCopiesTwice) continue;
+      const message = `${tool.label} stays native: it reads the store itself, and would list a copy beside its original.`;
+      problems.push({
+        code: 'stays-native',
+        severity: 'note',
+        path: tool.root(site),
+        message,
+        fix: `To copy anyway, set mode = "copy" under [tools.${tool.id}].`,
+      });
+    }
+    const needed = edits.length > 0 || !layers.shared.exists;
+    return {
+      actions: needed ? [{ ...editFile(layers.shared.file, 'write config', edits), initial: NEW_CONFIG }] : [],
+      problems,
+    };
+  };
+}
+
+/** A store that had skills and is gone is not made anew: that would hide the loss. */
+export const creatingStore: Proposer = async ({ setup, survey }) => {
+  const { store, scope } = setup;
+  const onUnmountedDisk =
+    store.path !== standardStore(scope) && !isInside(store.real, scope.root) && isGone(dirname(store.real));
+  if (store.exists || onUnmountedDisk || (await survey()).halt) return {};
+  const action: Action = {
+    op: 'put',
+    verb: 'create store',
+    path: store.real,
+    expect: ABSENT,
+    content: { kind: 'folder' },
+  };
+  return { actions: [action] };
+};

@@ -1,0 +1,43 @@
+import { compileGlobs } from '../config/globs.ts';
+import { type Scope, userScope } from '../config/scope.ts';
+import type { Setup } from '../plan/survey.ts';
+import { loadSetup, readUserStore } from '../sync/setup.ts';
+import type { Host } from '../system/host.ts';
+import { UsageFailure } from '../system/problem.ts';
+import { didYouMean } from '../system/suggest.ts';
+
+export function unknownSkill(name: string, known: readonly string[]): UsageFailure {
+  const fix = `${didYouMean(name, known)}See the skills with \`skills-sync status\`.`;
+  return new UsageFailure({ code: 'unknown-skill', message: `No skill matches "${name}".`, fix });
+}
+
+/** The ids that a name or glob stands for. A name as typed may be in the other Unicode form. */
+export async function matchSkills(key: string, ids: readonly string[]): Promise<string[]> {
+  const exact = ids.includes(key) ? key : ids.find((id) => id.normalize() === key.normalize());
+  if (exact !== undefined) return [exact];
+  const [glob] = await compileGlobs([key]);
+  return glob ? ids.filter((id) => glob[1](id)) : [];
+}
+
+export const userSkillIds = (host: Host): string[] => [...(readUserStore(host)?.byId.keys() ?? [])];
+
+/** The names that a scope speaks of: its skills, and the keys in its config. */
+export function namesIn({ store, layers }: Setup): string[] {
+  return [...store.byId.keys(), ...layers.shared.skills.keys(), ...(layers.local?.skills.keys() ?? [])];
+}
+
+/** In a project, a name that only the user's store has belongs to the user scope. */
+export async function groupByOwner(host: Host, nearest: Scope, keys: readonly string[]): Promise<[Scope, string[]][]> {
+  const userIds = nearest.kind === 'project' ? userSkillIds(host) : [];
+  if (userIds.length === 0) return [[nearest, [...keys]]];
+  const names = namesIn(await loadSetup(host, nearest));
+  const groups: [Scope, string[]][] = [
+    [nearest, []],
+    [userScope(host), []],
+  ];
+  for (const key of keys) {
+    const isUsers = (await matchSkills(key, names)).length === 0 && (await matchSkills(key, userIds)).length > 0;
+    groups[Number(isUsers)]?.[1].push(key);
+  }
+  return groups.filter(([, owned]) => owned.length > 0);
+}

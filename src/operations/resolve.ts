@@ -1,0 +1,83 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { readHolding } from '../apply/holding.ts';
+import { ABSENT, type Action } from '../plan/action.ts';
+import { holdingOf } from '../plan/mirrors.ts';
+import { makePlan } from '../plan/plan.ts';
+import type { Place, Survey } from '../plan/survey.ts';
+import { SKILL_FILE } from '../skills/scan.ts';
+import type { Proposer } from '../sync/request.ts';
+import { outsideProject } from '../sync/setup.ts';
+import { foldName, isProjectPath, realPath } from '../system/paths.ts';
+import { Failure, UsageFailure } from '../system/problem.ts';
+import { adopting } from './adopt.ts';
+import { findCandidates } from './candidates.ts';
+
+const RESOLVABLE = new Set(['edited-copy', 'differs-from-store', 'foreign-link']);
+
+/** The places where a skill is in conflict with the store. */
+export function contestedPlaces(survey: Survey, id: string): Place[] {
+  const decided = [...makePlan(survey).decided.values()];
+  return decided
+    .filter(({ place, verdict }) => place.mirror.subject === id && RESOLVABLE.has(verdict.problem?.code ?? ''))
+    .map(({ place }) => place);
+}
+
+function setAside({ mirror: { path, subject, tool }, found }: Place): Action {
+  return { op: 'put', verb: 'set aside', path, subject, tool, expect: holdingOf(found), content: ABSENT };
+}
+
+function takeVersion({ scope }: Survey, { mirror }: Place, source: NonNullable<Place['mirror']['source']>): Action {
+  const from = realPath(mirror.path);
+  if (scope.kind === 'project' && !isProjectPath(from, scope.root)) throw new Failure(outsideProject(mirror.path));
+  if (existsSync(join(source.real, SKILL_FILE)) && !existsSync(join(from, SKILL_FILE))) {
+    throw new Failure({
+      code: 'not-a-skill',
+      path: mirror.path,
+      message: 'This has no SKILL.md, so it cannot replace the skill.',
+      fix: 'Use --keep store; it is then saved in the history.',
+    });
+  }
+  const content = { kind: 'copy', from, keep: source.omit ?? [] } as const;
+  return {
+    op: 'put',
+    verb: 'replace in store',
+    path: source.real,
+    subject: mirror.subject,
+    expect: readHolding(source.real),
+    content,
+  };
+}
+
+/** Settles a conflict: one side's version becomes the store's, and every other goes to the history. */
+export function resolving(id: string, keep: string): Proposer {
+  return async (context) => {
+    const survey = await context.survey();
+    const places = contestedPlaces(survey, id);
+    const candidates = survey.store.byId.has(id)
+      ? []
+      : (findCandidates(
+          survey,
+          survey.tools.filter(({ enabled }) => enabled),
+        ).get(foldName(id)) ?? []);
+    const sides = new Set([
+      ...(places.length > 0 ? ['store', ...places.map(({ mirror }) => mirror.tool)] : []),
+      ...candidates.map(({ setup }) => setup.tool.id),
+    ]);
+    if (!sides.has(keep)) {
+      const message =
+        sides.size === 0
+          ? `"${id}" has no conflict to settle.`
+          : `"${keep}" has no version of "${id}" in this conflict.`;
+      const fix =
+        sides.size === 0
+          ? 'See the conflicts with `skills-sync status`.'
+          : `Use --keep ${[...sides].join(' or --keep ')}.`;
+      throw new UsageFailure({ code: 'no-conflict', message, fix });
+    }
+    if (keep === 'store') return { actions: places.map(setAside) };
+    const winner = places.find(({ mirror }) => mirror.tool === keep);
+    if (!winner?.mirror.source) return adopting({ skills: [id], winner: keep })(context);
+    return { actions: [takeVersion(survey, winner, winner.mirror.source), ...places.map(setAside)] };
+  };
+}

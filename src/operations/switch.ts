@@ -1,0 +1,143 @@
+import { isGlob } from '../config/globs.ts';
+import type { Scope } from '../config/scope.ts';
+import { type Switching, switchEdits } from '../config/switch-edits.ts';
+import { type Action, type EntryChange, editFile, entryKey } from '../plan/action.ts';
+import type { Setup } from '../plan/survey.ts';
+import { mirrorPath } from '../plan/wanted.ts';
+import { cellProblems, type Row, readTable } from '../status/table.ts';
+import { loadClaims } from '../sync/claims.ts';
+import { ConfigFiles } from '../sync/observe-files.ts';
+import { addNames, switchKeys } from '../sync/observe-switches.ts';
+import { look, reconcile } from '../sync/reconcile.ts';
+import type { Outcome, Proposer, Request, StepContext } from '../sync/request.ts';
+import { readUserStore } from '../sync/setup.ts';
+import type { Host } from '../system/host.ts';
+import type { Problem } from '../system/problem.ts';
+import { commandFor } from '../system/words.ts';
+import { indexRules } from '../tools/rules.ts';
+import { matchSkills, unknownSkill, userSkillIds } from './owner.ts';
+
+/** Skills to turn on or off, by name or glob. */
+export interface Wish extends Omit<Switching, 'keys'> {
+  keys: readonly string[];
+}
+
+async function expand({ store, scope, site, layers }: Setup, { keys, on }: Wish): Promise<Switching['keys']> {
+  const ids = [...new Set([...store.byId.keys(), ...(scope.kind === 'project' ? userSkillIds(site.host) : [])])];
+  const expanded: Switching['keys'] = new Map();
+  for (const key of keys) {
+    const matched = await matchSkills(key, ids);
+    const inConfig = layers.shared.skills.has(key) || layers.local?.skills.has(key);
+    if (matched.length === 0 && !(on && inConfig)) throw unknownSkill(key, ids);
+    expanded.set(isGlob(key) ? key : (matched[0] ?? key), matched);
+  }
+  return expanded;
+}
+
+/** An explicit enable also clears offs that were made inside a tool, however they are spelled. Ours are the planner's. */
+async function clearToolOffs({ setup, caches }: StepContext, wish: Wish, ids: readonly string[]): Promise<Action[]> {
+  const { site, store } = setup;
+  const claimed = new Set(loadClaims(site.host).map(({ file, entry }) => entryKey(file, entry)));
+  const userStore = ids.every((id) => store.byId.has(id)) ? undefined : readUserStore(site.host);
+  const skills = ids.flatMap((id) => store.byId.get(id) ?? userStore?.byId.get(id) ?? []);
+  const files = new ConfigFiles(site.host);
+  const actions: Action[] = [];
+  for (const toolSetup of setup.tools) {
+    const { tool, enabled, mode } = toolSetup;
+    if (!enabled || !tool.switch || (wish.tools && !wish.tools.includes(tool.id))) continue;
+    const consulted = wish.local ? [tool.switch.files(site).personal] : tool.switch.consulted(site);
+    for (const { file, rules } of consulted.map((candidate) => files.observe(candidate, tool.switch))) {
+      const offs = rules.filter(({ on, entry }) => !on && !claimed.has(entryKey(file, entry)));
+      if (offs.length === 0) continue;
+      // From a project, the user's files are changed only for the project's own skills.
+      const reached = skills.filter(({ id }) => file.within !== undefined || store.byId.has(id));
+      const targets = reached.flatMap((skill) => {
+        const real = tool.switch?.by === 'path' && mode === 'copy' ? mirrorPath(toolSetup, skill.id) : skill.real;
+        return switchKeys(tool, { id: skill.id, real })
+          .slice(0, 1)
+          .map((keys) => ({ subject: skill.id, keys }));
+      });
+      if (offs.some(({ by }) => by === 'name'))
+        await addNames(
+          tool,
+          targets.map(({ keys }) => keys),
+          caches,
+        );
+      const matching = indexRules(offs);
+      const changes = targets.flatMap(({ subject, keys }) =>
+        matching(keys).map(
+          ({ entry }): EntryChange => ({ verb: 'clear entry', edit: { op: 'drop', entry }, subject, tool: tool.id }),
+        ),
+      );
+      if (changes.length > 0) actions.push({ ...editFile(file, 'edit', []), changes });
+    }
+  }
+  return actions;
+}
+
+/** The config edit, and the clearing, that one wish needs. `onMatch` hears which skills it concerns. */
+export function switching(wish: Wish, onMatch?: (ids: string[]) => void): Proposer {
+  return async (context) => {
+    const { layers, tools } = context.setup;
+    const keys = await expand(context.setup, wish);
+    const ids = [...new Set([...keys.values()].flat())];
+    onMatch?.(ids);
+    const { layer, edits } = await switchEdits(
+      layers,
+      { ...wish, keys },
+      tools.map(({ tool }) => tool.id),
+    );
+    const config =
+      edits.length === 0
+        ? []
+        : [{ ...editFile(layer.file, 'update config', edits), removeIfEmpty: layer === layers.local }];
+    return { actions: [...config, ...(wish.on ? await clearToolOffs(context, wish, ids) : [])] };
+  };
+}
+
+/** Holds the result against the wish, so that a switch that did nothing is never reported as a success. */
+function shortfalls(rows: readonly Row[], wish: Wish, known: readonly Problem[]): Problem[] {
+  return rows.flatMap(({ skill, cells }) =>
+    [...cells].flatMap(([tool, cell]): Problem[] => {
+      if (wish.tools && !wish.tools.includes(tool.id)) return [];
+      const told = known.some(
+        ({ skill: id, tools, code }) => code === 'cannot-switch' && id === skill.id && tools?.includes(tool.id),
+      );
+      const problems = cellProblems(skill, tool, cell).filter(({ code }) => !(told && code === 'cannot-switch'));
+      const overruled = cell.decision.on !== wish.on || (wish.on && !cell.loads && cell.state === 'off');
+      if (told || !overruled) return problems;
+      const verb = wish.on ? 'enable' : 'disable';
+      const fix =
+        cell.decision.on === wish.on
+          ? `See ${commandFor('why', skill.id)}.`
+          : `Run ${commandFor(verb, skill.id, '--local')}.`;
+      const message = `"${skill.id}" stays ${wish.on ? 'off' : 'on'} in ${tool.label}: ${cell.decision.on && !wish.on ? `${cell.decision.by?.file} switches it on` : cell.reason}.`;
+      return [
+        { code: 'cannot-switch', severity: 'error', path: skill.path, skill: skill.id, tools: [tool.id], message, fix },
+      ];
+    }),
+  );
+}
+
+export interface Switched extends Outcome {
+  /** The skills concerned, as they now are; empty after a dry run. */
+  rows: Row[];
+}
+
+export async function switchSkills(host: Host, scope: Scope, wish: Wish, request: Request): Promise<Switched> {
+  let ids = new Set<string>();
+  const outcome = await reconcile(host, scope, {
+    ...request,
+    steps: [switching(wish, (matched) => (ids = new Set(matched)))],
+  });
+  const sight = outcome.run === undefined ? outcome : await look(host, scope, outcome.caches);
+  const rows = request.dryRun ? [] : (await readTable(sight, ids)).rows;
+  const wasAsked = ({ code, skill, tools }: Problem): boolean =>
+    code === 'cannot-switch' &&
+    ids.has(skill ?? '') &&
+    (!wish.tools || (tools ?? []).some((tool) => wish.tools?.includes(tool)));
+  const problems = [...outcome.problems, ...shortfalls(rows, wish, outcome.problems)].map((problem) =>
+    wasAsked(problem) ? { ...problem, severity: 'error' as const } : problem,
+  );
+  return { ...outcome, problems, rows };
+}

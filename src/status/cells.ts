@@ -1,0 +1,118 @@
+import { type Decision, decide } from '../config/decide.ts';
+import type { Action, EntryChange } from '../plan/action.ts';
+import { staysMirrored } from '../plan/mirrors.ts';
+import type { Plan } from '../plan/plan.ts';
+import type { Survey, ToolSetup } from '../plan/survey.ts';
+import { mirrorPath } from '../plan/wanted.ts';
+import type { Skill } from '../skills/scan.ts';
+import type { ClientView, Listing } from './discovery.ts';
+
+export type CellState = 'on' | 'off' | 'drift' | 'conflict' | 'shadowed' | 'rejected';
+
+/** One skill in one tool. */
+export interface Cell {
+  state: CellState;
+  /** Whether the client, started now at the scope's root, offers the skill to the model or the user. */
+  loads: boolean;
+  reason: string;
+  /** Where the client finds it. */
+  from?: string;
+}
+
+/** A cell with the evidence for it. */
+export interface Explained extends Cell {
+  decision: Decision;
+  /** The client's entry for the skill or our copy of it. */
+  listing?: Listing;
+  /** Other skills that go by the same name in this client. */
+  namesakes: Listing[];
+}
+
+function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item));
+    if (group) group.push(item);
+    else groups.set(keyOf(item), [item]);
+  }
+  return groups;
+}
+
+/** The verbs of what the plan would do for a tool, by subject. */
+function pendingFor(plan: Plan, tool: string): Map<string | undefined, string> {
+  const changes = plan.actions.flatMap((action): (Action | EntryChange)[] =>
+    action.op === 'edit' ? action.changes : [action],
+  );
+  return new Map(changes.filter((change) => change.tool === tool).map(({ subject, verb }) => [subject, verb]));
+}
+
+function whyUnseen({ tool, standing, mode, problem }: ToolSetup, skill: Skill): [CellState, string] {
+  if (problem) return ['conflict', problem.message];
+  if (mode === 'native' && standing !== 'store')
+    return ['off', `${tool.label} does not read the store here, and its mode is "native"`];
+  if (skill.relative !== skill.id && standing === 'store')
+    return ['rejected', `${tool.label} does not look into category folders, and its root is the store itself`];
+  return ['rejected', `${tool.label} does not look where this skill is`];
+}
+
+/** What the client does with a skill that the config has on. */
+function asFound(setup: ToolSetup, view: ClientView, skill: Skill, listing: Listing | undefined): [CellState, string] {
+  const { label } = setup.tool;
+  if (view.fatal) return ['rejected', `${label} cannot load ${view.fatal.path}, so it loads no skills`];
+  if (!listing) return whyUnseen(setup, skill);
+  const { reading, shadowedBy, off } = listing;
+  if (listing.loads)
+    return ['on', `loaded from ${listing.path}${reading.hiddenFromModel ? ', for manual use only' : ''}`];
+  if (reading.rejected) return ['rejected', `${label} refuses it: ${reading.rejected.message}`];
+  if (off) return ['off', `switched off in ${label}'s own config, ${off.file.path}`];
+  if (shadowedBy) return ['shadowed', `${label} takes ${shadowedBy.path} instead`];
+  if (reading.dormant) return ['on', 'offered only once a file that matches its `paths` has been read'];
+  return ['off', 'its frontmatter hides it from both the model and the user'];
+}
+
+function asSwitchedOff({ tool }: ToolSetup, { by }: Decision, listing: Listing | undefined): [CellState, string] {
+  const off = `switched off by ${by?.at.join('.')} in ${by?.file}`;
+  if (!listing?.loads) return ['off', off];
+  const why =
+    listing.unheeded?.file.ignoredBecause ?? (tool.switch ? 'no switch reaches it' : `${tool.label} has no switch`);
+  return ['off', `${off}, but ${tool.label} still loads it from ${listing.path}: ${why}`];
+}
+
+/** Returns a function that explains any skill's cell for one tool. */
+export function explainer(survey: Survey, plan: Plan, setup: ToolSetup, view: ClientView): (skill: Skill) => Explained {
+  const { tool } = setup;
+  const { identity } = tool.discovery;
+  const byReal = groupBy(view.listings, ({ real }) => real);
+  const byIdentity = groupBy(view.listings, ({ keys }) => keys[identity]);
+  const pending = pendingFor(plan, tool.id);
+  const fileProblem = plan.problems.find(
+    ({ tools, skill, severity, code }) =>
+      severity === 'error' && !skill && tools?.includes(tool.id) && code !== setup.problem?.code,
+  );
+
+  return (skill) => {
+    const { id } = skill;
+    const own = plan.decided.get(mirrorPath(setup, id));
+    // A copy made for another tool counts too, where this one reads that tool's root.
+    const copies = survey.tools.flatMap((other) => {
+      const place = plan.decided.get(mirrorPath(other, id))?.place;
+      return place?.found.kind === 'content' && staysMirrored(place, {}) ? (byReal.get(place.mirror.path) ?? []) : [];
+    });
+    const listings = [...(byReal.get(skill.real) ?? []), ...copies];
+    const listing =
+      listings.find(({ loads }) => loads) ?? listings.find(({ shadowedBy }) => !shadowedBy) ?? listings[0];
+    const namesakes =
+      byIdentity
+        .get(listing?.keys[identity] ?? id)
+        ?.filter((other) => !listings.includes(other) && !other.reading.rejected) ?? [];
+    const decision = decide(survey.layers, id, tool.id);
+    const loads = listing?.loads ?? false;
+    const conflict =
+      survey.store.clashes.get(id) ?? own?.verdict.problem ?? (loads && !decision.on ? fileProblem : undefined);
+
+    let [state, reason] = decision.on ? asFound(setup, view, skill, listing) : asSwitchedOff(setup, decision, listing);
+    if (conflict) [state, reason] = ['conflict', `${conflict.path}: ${conflict.message}`];
+    else if (pending.has(id)) [state, reason] = ['drift', `the next sync will ${pending.get(id)}`];
+    return { state, loads, reason, from: loads ? listing?.path : undefined, decision, listing, namesakes };
+  };
+}

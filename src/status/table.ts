@@ -1,0 +1,84 @@
+import type { Skill } from '../skills/scan.ts';
+import { foreignSkills } from '../sync/observe-switches.ts';
+import type { Sight } from '../sync/request.ts';
+import type { Problem } from '../system/problem.ts';
+import { commandFor } from '../system/words.ts';
+import type { Tool } from '../tools/tool.ts';
+import { type Explained, explainer } from './cells.ts';
+import { type ClientView, discover } from './discovery.ts';
+
+export interface Row {
+  skill: Skill;
+  /** A user skill that a project's config speaks of. */
+  foreign: boolean;
+  cells: Map<Tool, Explained>;
+}
+
+export interface Table {
+  rows: Row[];
+  views: ClientView[];
+}
+
+/** The skill × tool table, for every skill or just those with the given ids. */
+export async function readTable({ survey, plan, caches }: Sight, ids?: ReadonlySet<string>): Promise<Table> {
+  const all = [...survey.store.skills, ...foreignSkills(survey).user];
+  const skills = ids ? all.filter(({ id }) => ids.has(id)) : all;
+  const views = await discover(survey, caches, ids && skills);
+  const explainers = survey.tools.flatMap((setup) => {
+    const view = views.find(({ tool }) => tool === setup.tool);
+    return view ? [{ tool: setup.tool, explain: explainer(survey, plan, setup, view) }] : [];
+  });
+  const rows = skills.map((skill) => ({
+    skill,
+    foreign: !survey.store.byId.has(skill.id),
+    cells: new Map(explainers.map(({ tool, explain }) => [tool, explain(skill)])),
+  }));
+  return { rows, views };
+}
+
+/** Where a client's behaviour is not what the config alone would suggest. */
+export function cellProblems(skill: Skill, tool: Tool, cell: Explained): Problem[] {
+  const { state, loads, reason, decision, listing, namesakes } = cell;
+  const problems: Problem[] = [];
+  const report = (code: string, severity: Problem['severity'], path: string, message: string, fix: string): void => {
+    problems.push({ code, severity, path, skill: skill.id, tools: [tool.id], message, fix });
+  };
+  if (state === 'conflict' || state === 'drift') return problems;
+  const why = `See ${commandFor('why', skill.id)}.`;
+  const sentence = `${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`;
+  if (state === 'rejected' || state === 'shadowed') report(state, 'warning', skill.path, sentence, why);
+  if (loads && !decision.on && listing?.unheeded) {
+    const { path, ignoredBecause } = listing.unheeded.file;
+    report(
+      'switch-unheeded',
+      'warning',
+      path,
+      `${ignoredBecause}, so it passes over this file and still loads "${skill.id}".`,
+      `Start ${tool.label} here once and trust the folder.`,
+    );
+  } else if (loads && !decision.on) report('cannot-switch', 'warning', skill.path, sentence, why);
+
+  for (const other of decision.on ? [] : namesakes) {
+    if (other.loads)
+      report(
+        'namesake-loads',
+        'warning',
+        other.path,
+        `${tool.label} still loads this other skill named "${other.keys[tool.discovery.identity]}".`,
+        'Switch it off where it lives, or rename it.',
+      );
+    else if (other.off && other.off.by !== 'path')
+      report(
+        'namesake-off',
+        'warning',
+        other.path,
+        `${tool.label}'s switch goes by name, so it turns this other "${other.off.key}" off too.`,
+        'Rename one of them to switch them apart.',
+      );
+  }
+  return problems;
+}
+
+export function tableProblems({ rows }: Table): Problem[] {
+  return rows.flatMap(({ skill, cells }) => [...cells].flatMap(([tool, cell]) => cellProblems(skill, tool, cell)));
+}
