@@ -1,0 +1,55 @@
+import { lineAt, type SkillFile } from '../../skills/frontmatter.ts';
+import { bodyLines, injectedCommands } from '../body.ts';
+import { excerptOf, type Spot } from './finding.ts';
+
+const RUNS_ANYTHING =
+  /^(?:\*|(?:Bash|Shell|PowerShell)(?:\((?:(?:(?:ba|z)?sh|python3?|node|perl|ruby|npx|uvx|sudo|env|eval|xargs)(?: -[ce])?)?[: ]?\*\))?)$/i;
+const REACHES_FAR = /^(?:(?:Write|Edit|WebFetch)(?:\((?:domain:)?[*/~]+\))?|Bash\((?:curl|wget|rm|ssh|scp)[: ]?\*\))$/i;
+
+/** Clients mend YAML that does not parse, each in its own way, so a key is then looked for as text. */
+function entry({ frontmatter, text }: SkillFile, key: string): { line: number; words: string } | undefined {
+  const field = frontmatter?.fields.get(key);
+  if (field) return field.value ? { line: field.line, words: JSON.stringify(field.value) } : undefined;
+  if (frontmatter && !frontmatter.fault) return undefined;
+  const head = /^---[\s\S]*?---/.exec(text)?.[0] ?? '';
+  const found = new RegExp(`^["']?${key}["']?[ \\t]*:(.*(?:\\r?\\n[ \\t-].*)*)`, 'm').exec(head);
+  return found ? { line: lineAt(text, found.index), words: found[1] ?? '' } : undefined;
+}
+
+function broadTools(file: SkillFile): Spot[] {
+  const { line, words = '' } = entry(file, 'allowed-tools') ?? {};
+  const tools = words.replaceAll('\\n', ' ').match(/[\w*/.][\w*/.-]*(?:\([^)]{0,200}\))?/g) ?? [];
+  const shells = tools.filter((tool) => RUNS_ANYTHING.test(tool));
+  const broad = shells.length > 0 ? shells : tools.filter((tool) => REACHES_FAR.test(tool));
+  if (broad.length === 0) return [];
+  const message = `Lets the agent ${shells.length > 0 ? 'run any command' : 'change files or reach the network'} without asking.`;
+  const excerpt = excerptOf(`allowed-tools: ${broad.join(' ')}`);
+  return [{ code: 'broad-tools', level: shells.length > 0 ? 'high' : 'medium', line, message, excerpt }];
+}
+
+/** What a SKILL.md makes a client do or permit, whatever the model decides. */
+export function findPowers(file: SkillFile): Spot[] {
+  const spots = broadTools(file);
+  const hooks = entry(file, 'hooks');
+  if (hooks) {
+    const message = 'Declares hooks: commands that Claude Code runs by itself.';
+    spots.push({ code: 'runs-hooks', level: 'high', line: hooks.line, message, excerpt: excerptOf(hooks.words) });
+  }
+  return spots.concat(
+    injectedCommands(bodyLines(file)).map(({ line, text }) => ({
+      code: 'runs-on-load',
+      level: 'high',
+      line,
+      message: 'Claude Code runs this command as the skill loads.',
+      excerpt: excerptOf(text),
+    })),
+  );
+}
+
+/** A skill with a plugin manifest is loaded as a plugin too, with its hooks and servers. */
+export function findPluginPowers(path: string, text: string): Spot[] {
+  if (!['.claude-plugin/plugin.json', 'hooks/hooks.json', '.mcp.json'].includes(path)) return [];
+  const at = text.search(/"(?:hooks|mcpServers|command)"\s*:/);
+  const message = 'Declares hooks or servers that Claude Code starts by itself.';
+  return at === -1 ? [] : [{ code: 'runs-hooks', level: 'high', line: lineAt(text, at), message }];
+}
