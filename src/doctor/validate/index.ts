@@ -1,0 +1,79 @@
+import { lstatSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { parseSkillFile, type SkillFile } from '../../skills/frontmatter.ts';
+import { SKILL_FILE } from '../../skills/scan.ts';
+import { Failure, type Problem, toProblem } from '../../system/problem.ts';
+import { invalidYaml, lacksFrontmatter } from '../../tools/readings/common.ts';
+import { readingsOf } from '../../tools/readings/index.ts';
+import { bodyLines } from '../body.ts';
+import { linkedSkillFile, misnamedSkillFile, refusal } from '../skill-faults.ts';
+import { checkBody, checkEarlyFence } from './portability.ts';
+import { checkReferences } from './references.ts';
+import type { Remark } from './remark.ts';
+import { checkSpecification } from './specification.ts';
+
+const MAX_FILE_BYTES = 8 << 20;
+
+function checkFrontmatter({ frontmatter }: SkillFile, folderName: string): Remark[] {
+  const fault = frontmatter?.fault;
+  const malformed = !frontmatter ? lacksFrontmatter() : fault && invalidYaml(fault);
+  return [
+    ...(malformed?.rejected ? [refusal(malformed.rejected)] : []),
+    ...(frontmatter && !fault ? checkSpecification(frontmatter, folderName) : []),
+  ];
+}
+
+/** Adds each client's refusal to the remark on the same fault, or as a remark of its own. */
+function withRefusals(file: SkillFile, remarks: Remark[]): Remark[] {
+  for (const [reader, { rejected }] of Object.entries(readingsOf(file))) {
+    if (!rejected) continue;
+    const same = remarks.find(
+      ({ code, line }) => code === rejected.code && (line === rejected.line || code !== 'frontmatter-type'),
+    );
+    if (same) Object.assign(same, { severity: 'error', tools: [...(same.tools ?? []), reader] });
+    else remarks.push({ ...refusal(rejected), tools: [reader] });
+  }
+  return remarks;
+}
+
+function checkFile(path: string, folderName: string): Problem[] {
+  const own = lstatSync(path);
+  const stats = own.isSymbolicLink() ? statSync(path) : own;
+  if (!stats.isFile())
+    throw new Failure({ code: 'not-text', message: 'It is not a regular file.', fix: 'Put a text file there.' });
+  if (stats.size > MAX_FILE_BYTES) {
+    return [
+      {
+        ...refusal({ code: 'skill-file-too-large', message: 'The file is larger than 8 MB, and was not read.' }),
+        path,
+      },
+    ];
+  }
+  const file = parseSkillFile(readFileSync(path));
+  const lines = bodyLines(file);
+  const remarks = [
+    ...withRefusals(file, checkFrontmatter(file, folderName)),
+    ...checkEarlyFence(file),
+    ...checkBody(file, lines),
+  ];
+  return [
+    ...(own.isSymbolicLink() ? [linkedSkillFile(path, ['codex'])] : []),
+    ...remarks.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)).map((remark) => ({ ...remark, path })),
+    ...checkReferences(path, lines),
+  ];
+}
+
+/** Errors are what the specification forbids or a client refuses; warnings are about portability and size. */
+export function validateSkill(folder: string): Problem[] {
+  const skill = basename(folder);
+  let problems: Problem[];
+  try {
+    const names = readdirSync(folder).filter((name) => name.toUpperCase() === SKILL_FILE.toUpperCase());
+    const name = names.includes(SKILL_FILE) ? SKILL_FILE : (names[0] ?? SKILL_FILE);
+    const path = join(folder, name);
+    problems = [...(name === SKILL_FILE ? [] : [misnamedSkillFile(path)]), ...checkFile(path, skill)];
+  } catch (error) {
+    problems = [toProblem(error, join(folder, SKILL_FILE))];
+  }
+  return problems.map((problem) => ({ ...problem, skill }));
+}

@@ -1,0 +1,64 @@
+import type { SkillFile } from '../../skills/frontmatter.ts';
+import { type BodyLine, injectedCommands } from '../body.ts';
+import type { Remark } from './remark.ts';
+
+const MAX_LINES = 500;
+const MAX_TOKENS = 5000;
+const CHARACTERS_PER_TOKEN = 4;
+const TOOL_PATH =
+  /\.(?:claude|codex|copilot|github|cursor|gemini|opencode)[/\\]skills[/\\][\w-]+|\$\{?CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\}?/;
+
+/** One remark for all lines of a kind, at the first of them. */
+function atFirst(found: BodyLine[], describe: (text: string) => Pick<Remark, 'code' | 'message' | 'fix'>): Remark[] {
+  if (!found[0]) return [];
+  const { message, ...remark } = describe(found[0].text);
+  const more = found.length > 1 ? ` (${found.length} lines in all)` : '';
+  return [{ ...remark, severity: 'warning', line: found[0].line, message: `${message}${more}.` }];
+}
+
+function checkSize({ body, bodyLine }: SkillFile, lines: BodyLine[]): Remark[] {
+  const count = lines.length - (body.endsWith('\n') ? 1 : 0);
+  const tokens = Math.round(body.length / CHARACTERS_PER_TOKEN);
+  if (count <= MAX_LINES && tokens <= MAX_TOKENS) return [];
+  const message = `The body has ${count} lines and about ${tokens} tokens; the advice is at most ${MAX_LINES} and ${MAX_TOKENS}.`;
+  return [
+    {
+      code: 'body-too-long',
+      severity: 'warning',
+      line: bodyLine,
+      message,
+      fix: 'Move detail into files that SKILL.md links to.',
+    },
+  ];
+}
+
+/** What in a body works in one client only, or costs every client dearly. */
+export function checkBody(file: SkillFile, lines: BodyLine[]): Remark[] {
+  return [
+    ...checkSize(file, lines),
+    ...atFirst(injectedCommands(lines), () => ({
+      code: 'claude-only-command',
+      message: 'Only Claude Code runs a !`command`; the others pass it on as text',
+      fix: 'Tell the agent to run the command instead.',
+    })),
+    ...atFirst(
+      lines.filter(({ text }) => TOOL_PATH.test(text)),
+      (text) => ({
+        code: 'tool-specific-path',
+        message: `${TOOL_PATH.exec(text)?.[0]} is a path in one tool only`,
+        fix: "Write paths relative to the skill's folder.",
+      }),
+    ),
+  ];
+}
+
+/** Claude Code ends the frontmatter at any `---`, and says nothing of the keys that it loses. */
+export function checkEarlyFence({ frontmatter }: SkillFile): Remark[] {
+  const before = frontmatter?.source.split('---', 2);
+  if (!before || before.length < 2) return [];
+  const message = 'Claude Code ends the frontmatter at this `---`, and loses what follows.';
+  const line = (before[0] ?? '').split('\n').length + 1;
+  return [
+    { code: 'frontmatter-cut', severity: 'warning', line, message, fix: 'Use fewer hyphens.', tools: ['claude'] },
+  ];
+}
