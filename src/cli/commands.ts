@@ -78,4 +78,36 @@ export const COMMANDS: CommandSpec[] = [
     writes: true,
     load: () => import('./commands/undo.ts'),
   },
+  {
+    usage: 'doctor',
+    summary: 'find out why a skill does not load, and mend it',
+    writes: true,
+    options: [
+      { flags: '--fix', summary: "make the safe repairs; with --yes, also edit skills' own files" },
+      { flags: '--probe', summary: 'ask the installed clients what they load' },
+    ],
+    load: () => import('./commands/doctor.ts'),
+  },
+  {
+    usage: 'validate [paths...]',
+    summary: 'check skills against the specification and the clients',
+    options: [{ flags: '--strict', summary: 'fail on warnings too' }],
+    load: () => import('./commands/validate.ts'),
+  },
+  {
+    usage: 'audit [paths...]',
+    summary: 'list what to read before trusting a skill',
+    options: [
+      { flags: '--all', summary: 'list every finding, however many there are' },
+      { flags: '--strict', summary: 'exit 1 on a high finding' },
+    ],
+    load: () => import('./commands/audit.ts'),
+  },
+  {
+    usage: 'manual <skill>',
+    summary: 'let a skill run only when you call it, in every tool',
+    writes: true,
+    options: [{ flags: '--off', summary: 'let the model start it again' }],
+    load: () => import('./commands/manual.ts'),
+  },
 ];

@@ -1,5 +1,5 @@
 import type { Problem, Severity } from '../system/problem.ts';
-import { someOf } from '../system/words.ts';
+import { plural, someOf } from '../system/words.ts';
 import { type Line, type Style, shortenHome, styled, wrap } from './text.ts';
 
 const STYLE: Record<Severity, Style> = { error: 'red', warning: 'yellow', note: 'cyan' };
@@ -17,10 +17,10 @@ export function tidyProblems(problems: readonly Problem[]): Problem[] {
   return [...unique.values()].sort((a, b) => ORDER.indexOf(a.severity) - ORDER.indexOf(b.severity));
 }
 
-function linesOf({ code, severity, path, line, message, fix }: Problem, home: string): Line[] {
+function linesOf({ code, severity, path, line, message, fix, tools = [] }: Problem, home: string): Line[] {
   const place = path ? `: ${path}${line === undefined ? '' : `:${line}`}` : '';
   return [
-    [styled(STYLE[severity], severity), place, styled('dim', ` [${code}]`)],
+    [styled(STYLE[severity], severity), place, styled('dim', ` [${code}] ${tools.join(', ')}`.trimEnd())],
     ...wrap(shortenHome(message, home), '  '),
     ...wrap(shortenHome(fix, home), '  ').map((text) => styled('dim', text)),
   ];
@@ -43,4 +43,13 @@ export function problemLines(problems: readonly Problem[], home: string): Line[]
       rest.length === 0 ? [] : wrap(`…and ${rest.length} more like this: ${names}. --json lists them all.`, '  ');
     return [...group.slice(0, SHOWN_PER_CODE).flatMap((problem) => linesOf(problem, home)), ...more];
   });
+}
+
+/** "2 errors, 1 note", or "no problems". */
+export function tally(problems: readonly Problem[]): string {
+  const counts = ORDER.flatMap((severity) => {
+    const { length } = problems.filter((problem) => problem.severity === severity);
+    return length > 0 ? plural(length, severity) : [];
+  });
+  return counts.join(', ') || 'no problems';
 }

@@ -29,5 +29,5 @@ export function misnamedSkillFile(path: string): Problem {
 
 export function linkedSkillFile(path: string, tools: string[]): Problem {
   const message = `${SKILL_FILE} is itself a link, so the skill is passed over without a word.`;
-  return { code: 'skill-file-linked', severity: 'error', path, tools, message, fix: 'Link the whole folder instead.' };
+  return { code: 'linked-skill-file', severity: 'error', path, tools, message, fix: 'Link the whole folder instead.' };
 }

@@ -26,6 +26,14 @@ export interface Scan {
   unreadable: Problem[];
   /** Names of links that lead nowhere, and of folders whose SKILL.md does: perhaps on a disk that is not mounted. */
   dangling: string[];
+  /** The paths of those links. */
+  broken: string[];
+  /** Files such as skill.md, in folders that would be skills if it were spelled SKILL.md. */
+  misnamed: string[];
+}
+
+export function isSkillFileName(name: string): boolean {
+  return name.toUpperCase() === SKILL_FILE.toUpperCase();
 }
 
 export interface ScanRules {
@@ -41,7 +49,7 @@ export const STORE_RULES: ScanRules = {
 
 /** Finds the skills below a folder. The search stops at each skill: a SKILL.md inside one is part of it. */
 export function scanSkills(root: string, rules: ScanRules = STORE_RULES, resolveLink = realPath): Scan {
-  const scan: Scan = { skills: [], unreadable: [], dangling: [] };
+  const scan: Scan = { skills: [], unreadable: [], dangling: [], broken: [], misnamed: [] };
   const realRoot = realPath(root);
   const searched = new Set([realRoot]);
 
@@ -59,10 +67,14 @@ export function scanSkills(root: string, rules: ScanRules = STORE_RULES, resolve
       if (searched.add(real).size > MAX_SEARCHED_FOLDERS) return;
       const entries = readdirSync(path, { withFileTypes: true });
       if (entries.some(({ name }) => name === SKILL_FILE)) statSync(path + sep + SKILL_FILE);
+      const misnamed = entries.find((inner) => isSkillFileName(inner.name) && !inner.isDirectory());
+      if (misnamed) scan.misnamed.push(path + sep + misnamed.name);
       if (level < rules.depth) search(entries, relative + sep, real, level + 1);
     } catch (error) {
-      if (['ENOENT', 'ELOOP', 'ENOTDIR'].includes(errorCode(error) ?? '')) scan.dangling.push(id);
-      else scan.unreadable.push(toProblem(error, path));
+      if (['ENOENT', 'ELOOP', 'ENOTDIR'].includes(errorCode(error) ?? '')) {
+        scan.dangling.push(id);
+        scan.broken.push((error as NodeJS.ErrnoException).path ?? path);
+      } else scan.unreadable.push(toProblem(error, path));
     }
   };
   const search = (entries: Dirent[], parent: string, realParent: string, level: number): void => {

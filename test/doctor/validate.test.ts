@@ -76,5 +76,5 @@ test('reports a SKILL.md in the wrong case, a linked one and a dangling one', ()
   home.link('a/SKILL.md', '../real.md');
   expect(brief(validateSkill(home.path('a')))).toEqual(['error file-error']);
   home.write('real.md', skillText('a'));
-  expect(brief(validateSkill(home.path('a')))).toEqual(['error skill-file-linked']);
+  expect(brief(validateSkill(home.path('a')))).toEqual(['error linked-skill-file']);
 });

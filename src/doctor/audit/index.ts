@@ -1,7 +1,7 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { parseSkillFile } from '../../skills/frontmatter.ts';
-import { SKILL_FILE } from '../../skills/scan.ts';
+import { isSkillFileName } from '../../skills/scan.ts';
 import { listTree, type TreeEntry } from '../../skills/tree.ts';
 import { isInside, realPath } from '../../system/paths.ts';
 import { toProblem } from '../../system/problem.ts';
@@ -40,7 +40,7 @@ function auditFile(full: string, { path, stats }: TreeEntry, isPlugin: boolean):
   const commands = findCommands(text, isDocument ? 'document' : 'script');
   if (isBinary) return [unread('it is not text.'), ...commands];
   return [
-    ...(basename(path).toUpperCase() === SKILL_FILE.toUpperCase() ? findPowers(parseSkillFile(bytes)) : []),
+    ...(isSkillFileName(basename(path)) ? findPowers(parseSkillFile(bytes)) : []),
     ...(isPlugin ? findPluginPowers(path, text) : []),
     ...findHiddenText(text),
     ...commands,

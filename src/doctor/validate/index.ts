@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parseSkillFile, type SkillFile } from '../../skills/frontmatter.ts';
-import { SKILL_FILE } from '../../skills/scan.ts';
+import { isSkillFileName, SKILL_FILE } from '../../skills/scan.ts';
 import { Failure, type Problem, toProblem } from '../../system/problem.ts';
 import { invalidYaml, lacksFrontmatter } from '../../tools/readings/common.ts';
 import { readingsOf } from '../../tools/readings/index.ts';
@@ -68,7 +68,7 @@ export function validateSkill(folder: string): Problem[] {
   const skill = basename(folder);
   let problems: Problem[];
   try {
-    const names = readdirSync(folder).filter((name) => name.toUpperCase() === SKILL_FILE.toUpperCase());
+    const names = readdirSync(folder).filter(isSkillFileName);
     const name = names.includes(SKILL_FILE) ? SKILL_FILE : (names[0] ?? SKILL_FILE);
     const path = join(folder, name);
     problems = [...(name === SKILL_FILE ? [] : [misnamedSkillFile(path)]), ...checkFile(path, skill)];

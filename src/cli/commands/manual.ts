@@ -1,0 +1,39 @@
+import type { TextChange } from '../../doctor/diagnosis.ts';
+import { manualChanges, textActions } from '../../doctor/skill-edits.ts';
+import { matchSkills, unknownSkill } from '../../operations/owner.ts';
+import { reconcile } from '../../sync/reconcile.ts';
+import type { Proposer } from '../../sync/request.ts';
+import { hasErrors } from '../../system/problem.ts';
+import { someOf } from '../../system/words.ts';
+import { ownerOf } from '../arguments.ts';
+import { outcomeReport } from '../changes.ts';
+import type { Invocation, Report } from '../command.ts';
+import { requestOf } from '../invocation.ts';
+import { wrap } from '../text.ts';
+import { textChangeLines } from '../text-changes.ts';
+
+export async function run(invocation: Invocation<{ off?: boolean }>): Promise<Report> {
+  const { host, args, options } = invocation;
+  const [name = ''] = args;
+  const manual = !options.off;
+  let edits: { id: string; texts: TextChange[] }[] = [];
+  const step: Proposer = async ({ setup: { scope, store } }) => {
+    const known = [...store.byId.keys()];
+    const ids = await matchSkills(name, known);
+    if (ids.length === 0) throw unknownSkill(name, known);
+    edits = store.skills
+      .filter(({ id }) => ids.includes(id))
+      .map((skill) => ({ id: skill.id, texts: manualChanges(scope, skill, manual) }));
+    return {
+      actions: edits.flatMap(({ id, texts }) => textActions(manual ? 'make manual' : 'make automatic', id, texts)),
+    };
+  };
+  const outcome = await reconcile(host, await ownerOf(invocation, name), { ...requestOf(invocation), steps: [step] });
+  const report = outcomeReport(outcome, options.dryRun);
+  const result = `${manual ? 'Runs only when you call it' : 'The model may start it by itself'}: ${someOf(edits.map(({ id }) => id))}.`;
+  return {
+    ...report,
+    lines: [...textChangeLines(edits.flatMap(({ texts }) => texts)), ...report.lines],
+    closing: options.dryRun || hasErrors(outcome.problems) ? [] : wrap(result, ''),
+  };
+}

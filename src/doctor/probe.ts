@@ -1,0 +1,76 @@
+import { dirname } from 'node:path';
+import type { Scope } from '../config/scope.ts';
+import type { ClientView } from '../status/discovery.ts';
+import type { Host } from '../system/host.ts';
+import { isInside } from '../system/paths.ts';
+import type { Problem } from '../system/problem.ts';
+import { probeClient } from './probes/index.ts';
+
+export interface ProbeVerdict {
+  tool: string;
+  result: 'agrees' | 'differs' | 'could not check';
+  problems: Problem[];
+}
+
+const REPORT =
+  'The client is right. If no setting of yours explains it, please report it with the version of the client.';
+
+/** Asks the real client what it loads at the scope's root, and compares that with our prediction. */
+export async function compareWithClient(
+  host: Host,
+  scope: Scope,
+  { tool, listings }: ClientView,
+): Promise<ProbeVerdict> {
+  const answer = await probeClient(host, tool.id, scope.root);
+  const about = { tools: [tool.id], path: scope.root };
+  if (!answer.checked) {
+    const message = `Could not check ${tool.label}: ${answer.reason}.`;
+    const fix = `See that \`${tool.id}\` starts in this shell, or set enabled = false under [tools.${tool.id}].`;
+    return {
+      tool: tool.id,
+      result: 'could not check',
+      problems: [{ ...about, code: 'probe-unchecked', severity: 'warning', message, fix }],
+    };
+  }
+  const offered = new Set(answer.skills.map(({ path }) => path));
+  const expected = listings.filter(({ loads }) => loads);
+  const predicted = new Set(expected.flatMap(({ real, keys }) => [real, dirname(keys.path)]));
+  const known = new Set(listings.map(({ real }) => real));
+  const missing = expected
+    .filter(({ real, keys }) => !offered.has(real) && !offered.has(dirname(keys.path)))
+    .map(({ id, path }): Problem => {
+      const said = answer.complaints.find((complaint) => complaint.includes(`${id}/`));
+      const message = `${tool.label} does not load this skill, although it should.${said ? ` It says: ${said}` : ''}`;
+      return { ...about, code: 'probe-differs', severity: 'error', path, skill: id, message, fix: REPORT };
+    });
+  const extra = answer.skills
+    .filter(({ path }) => !predicted.has(path))
+    .map(({ name, path }): Problem => {
+      if (known.has(path)) {
+        return {
+          ...about,
+          code: 'probe-differs',
+          severity: 'error',
+          path,
+          message: `${tool.label} loads "${name}", although it should not.`,
+          fix: REPORT,
+        };
+      }
+      const isNested = [...known].some((folder) => isInside(path, folder));
+      const message = `${tool.label} also loads "${name}", from ${isNested ? 'inside another skill' : 'a place that skills-sync does not look at'}.`;
+      return {
+        ...about,
+        code: 'probe-extra',
+        severity: 'note',
+        path,
+        message,
+        fix: 'Nothing to do, if you expect it there.',
+      };
+    });
+  const problems = [...missing, ...extra];
+  return {
+    tool: tool.id,
+    result: problems.some(({ severity }) => severity === 'error') ? 'differs' : 'agrees',
+    problems,
+  };
+}

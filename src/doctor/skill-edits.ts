@@ -1,0 +1,78 @@
+import { accessSync, constants, existsSync, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { readHolding } from '../apply/holding.ts';
+import type { Scope } from '../config/scope.ts';
+import { ABSENT, type Content, type Put } from '../plan/action.ts';
+import { SKILL_FILE, type Skill } from '../skills/scan.ts';
+import { outsideProject } from '../sync/setup.ts';
+import { readText } from '../system/files.ts';
+import { isProjectPath, realPath } from '../system/paths.ts';
+import { Failure } from '../system/problem.ts';
+import type { TextChange } from './diagnosis.ts';
+import { allowsImplicitUse, POLICY_FILE, withManualKey, withManualPolicy } from './edits/manual-only.ts';
+
+/** A project's links are not trusted to lead a read or a write out of it. */
+export function isInBounds(scope: Scope, real: string): boolean {
+  return scope.kind === 'user' || isProjectPath(real, scope.root);
+}
+
+export function replace(verb: string, subject: string, path: string, content: Content): Put {
+  if (existsSync(dirname(path))) accessSync(dirname(path), constants.W_OK);
+  return { op: 'put', verb, subject, path, expect: readHolding(path), content };
+}
+
+/** Changes a file where it really lies, so that a link to it stays a link. Empty if `edit` changes nothing. */
+export function changeText(
+  scope: Scope,
+  file: string,
+  edit: (text: string | undefined) => string | undefined,
+): TextChange[] {
+  const path = realPath(file);
+  if (!isInBounds(scope, path)) throw new Failure(outsideProject(file));
+  const before = readText(path);
+  const after = edit(before);
+  return after === before ? [] : [{ path, before, after }];
+}
+
+export function textActions(verb: string, subject: string, texts: TextChange[]): Put[] {
+  return texts.map(({ path, after }) => {
+    if (after !== undefined) return replace(verb, subject, path, { kind: 'file', text: after });
+    return replace(verb, subject, readdirSync(dirname(path)).length === 1 ? dirname(path) : path, ABSENT);
+  });
+}
+
+function refuseUnparsed(path: string): never {
+  const message = 'Its YAML is missing or does not parse, so it was left unchanged.';
+  throw new Failure({
+    code: 'cannot-edit-skill',
+    path,
+    message,
+    fix: 'Run `skills-sync doctor --fix`, or correct it by hand.',
+  });
+}
+
+/** The edits that make a skill manual-only in every client, or take that back. */
+export function manualChanges(scope: Scope, { real }: Pick<Skill, 'real'>, manual: boolean): TextChange[] {
+  const [skillFile, policyFile] = [join(real, SKILL_FILE), join(real, POLICY_FILE)];
+  const editPolicy = (text: string | undefined): string | undefined => {
+    const edited = withManualPolicy(text ?? '', manual) ?? refuseUnparsed(policyFile);
+    // A file that held only our key goes with it, unless that would leave a link to it dangling.
+    return edited === '' && text !== '' && (text === undefined || realPath(policyFile) === policyFile)
+      ? undefined
+      : edited;
+  };
+  return [
+    ...changeText(scope, skillFile, (text) => withManualKey(text ?? '', manual) ?? refuseUnparsed(skillFile)),
+    ...changeText(scope, policyFile, editPolicy),
+  ];
+}
+
+/** What a skill's policy file tells Codex about starting it unasked. Codex passes over one that it cannot read. */
+export function implicitUseOf(folder: string): boolean | undefined {
+  const path = join(folder, POLICY_FILE);
+  try {
+    return existsSync(path) ? allowsImplicitUse(readText(path) ?? '') : undefined;
+  } catch {
+    return undefined;
+  }
+}
