@@ -1,21 +1,40 @@
-import type { Scope } from '../config/scope.ts';
+import { loadLayers } from '../config/layers.ts';
+import { type Scope, siteOf } from '../config/scope.ts';
+import { configuredTools } from '../config/tools.ts';
 import { groupByOwner } from '../operations/owner.ts';
+import type { Host } from '../system/host.ts';
 import { UsageFailure } from '../system/problem.ts';
 import { didYouMean } from '../system/suggest.ts';
-import { TOOLS } from '../tools/index.ts';
+import { BUILT_IN_IDS } from '../tools/index.ts';
 import type { Invocation } from './command.ts';
 import { scopeOf } from './invocation.ts';
 
-/** Refuses a tool id that does not exist. */
-export function checkTools(ids: readonly (string | undefined)[] = [], alsoAllowed: string[] = []): void {
-  const known = [...alsoAllowed, ...TOOLS.map(({ id }) => id)];
+/** Refuses a tool id that the scope does not have. */
+export async function checkTools(
+  host: Host,
+  scope: Scope,
+  ids: readonly (string | undefined)[] = [],
+  alsoAllowed: readonly string[] = [],
+): Promise<void> {
+  if (!ids.some(Boolean)) return;
+  const { config, file } = (await loadLayers(host, scope)).shared;
+  const known = [...new Set([...configuredTools(siteOf(host, scope), config).map(({ id }) => id), ...alsoAllowed])];
   const unknown = ids.find((id) => id !== undefined && !known.includes(id));
   if (unknown === undefined) return;
-  throw new UsageFailure({
-    code: 'unknown-tool',
-    message: `There is no tool "${unknown}".`,
-    fix: `${didYouMean(unknown, known)}Use one of ${known.join(', ')}.`,
-  });
+  throw new UsageFailure(
+    BUILT_IN_IDS.includes(unknown)
+      ? {
+          code: 'unknown-tool',
+          path: file.path,
+          message: `"${unknown}" is not set up in this scope.`,
+          fix: `Add the line [tools.${unknown}] to this file.`,
+        }
+      : {
+          code: 'unknown-tool',
+          message: `There is no tool "${unknown}".`,
+          fix: `${didYouMean(unknown, known)}Use one of ${known.join(', ')}.`,
+        },
+  );
 }
 
 /** Each scope with the named skills that it owns, unless a flag picks the scope. */

@@ -5,12 +5,12 @@ import { readText } from '../system/files.ts';
 import { expandPath, type Host } from '../system/host.ts';
 import { isProjectPath, realPath } from '../system/paths.ts';
 import { toProblem, UsageFailure } from '../system/problem.ts';
-import { TOOLS } from '../tools/index.ts';
 import type { ConfigFile } from '../tools/tool.ts';
 import { compileGlobs, type Globs } from './globs.ts';
 import type { Mistake } from './mistakes.ts';
 import { type Config, configSchema, type SkillSetting } from './schema.ts';
 import type { Scope } from './scope.ts';
+import { toolMistake } from './tools.ts';
 
 /** One config file. */
 export interface Layer {
@@ -36,18 +36,6 @@ export function standardStore(scope: Scope): string {
 
 export function storePath(host: Host, scope: Scope, { store }: Config): string {
   return store === undefined ? standardStore(scope) : expandPath(host, store, scope.root);
-}
-
-function unknownTool({ tools, skills }: Config): Mistake | undefined {
-  const known = TOOLS.map(({ id }) => id);
-  const tool = [...(tools?.keys() ?? [])].find((id) => !known.includes(id));
-  if (tool !== undefined) return { at: ['tools', tool], known };
-  for (const [skill, setting] of skills ?? []) {
-    const key =
-      typeof setting === 'object' ? [...setting.keys()].find((id) => id !== 'all' && !known.includes(id)) : undefined;
-    if (key !== undefined) return { at: ['skills', skill, key], known: ['all', ...known] };
-  }
-  return undefined;
 }
 
 /** Committed files must follow from the committed config alone. */
@@ -91,7 +79,7 @@ async function loadLayer(
     throw new UsageFailure(toProblem(error, path));
   }
   const result = safeParse(configSchema, document, { abortEarly: true });
-  const mistake = result.success ? (unknownTool(result.output) ?? check(result.output)) : result.issues[0];
+  const mistake = result.success ? check(result.output) : result.issues[0];
   if (mistake) {
     const { configFailure, mistakeOf } = await import('./mistakes.ts');
     throw configFailure(path, text, 'at' in mistake ? mistake : mistakeOf(mistake));
@@ -102,8 +90,13 @@ async function loadLayer(
 }
 
 export async function loadLayers(host: Host, scope: Scope, read: TextReader = readText): Promise<Layers> {
-  return {
-    shared: await loadLayer(scope.configFile, read, (config) => storeOutside(host, scope, config)),
-    local: scope.localFile && (await loadLayer(scope.localFile, read, tooMuchForLocal)),
-  };
+  const inProject = scope.kind === 'project';
+  const shared = await loadLayer(
+    scope.configFile,
+    read,
+    (config) => toolMistake(config, config, inProject) ?? storeOutside(host, scope, config),
+  );
+  const checkLocal = (config: Config): Mistake | undefined =>
+    tooMuchForLocal(config) ?? toolMistake(config, shared.config, inProject);
+  return { shared, local: scope.localFile && (await loadLayer(scope.localFile, read, checkLocal)) };
 }

@@ -5,7 +5,7 @@ import { didYouMean } from '../system/suggest.ts';
 import { KNOWN_KEYS } from './schema.ts';
 
 /** Something wrong at one key of our config. With `known`, the key itself is not one of those. */
-export type Mistake = { at: string[] } & ({ known: string[] } | { message: string; fix: string });
+export type Mistake = { at: string[] } & ({ known: string[]; hint?: string } | { message: string; fix: string });
 
 export function mistakeOf(issue: BaseIssue<unknown>): Mistake {
   const at = (issue.path ?? []).map(({ key }) => key).filter((key) => typeof key === 'string');
@@ -28,7 +28,7 @@ export function configFailure(path: string, text: string, mistake: Mistake): Usa
     'known' in mistake
       ? {
           message: `Unknown key "${at.join('.')}".`,
-          fix: `${didYouMean(at.at(-1) ?? '', mistake.known)}Allowed here: ${mistake.known.join(', ')}.`,
+          fix: `${didYouMean(at.at(-1) ?? '', mistake.known)}Allowed here: ${mistake.known.join(', ')}.${mistake.hint ?? ''}`,
         }
       : mistake;
   return new UsageFailure({ code: 'bad-config', path, line: lineOfKey(text, at), message, fix });

@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { CLIENTS_WITH_HOMES } from '../tools/custom.ts';
 
 export const MODES = ['auto', 'link', 'copy', 'native'] as const;
 export const EDIT_POLICIES = ['keep', 'adopt', 'restore'] as const;
@@ -24,6 +25,8 @@ const toolSchema = v.strictObject({
   enabled: v.optional(v.boolean()),
   mode: v.optional(v.picklist(MODES)),
   on_edit: v.optional(v.picklist(EDIT_POLICIES)),
+  path: v.optional(v.pipe(v.string(), v.nonEmpty('a path'))),
+  like: v.optional(v.picklist(CLIENTS_WITH_HOMES)),
   keep_links: v.optional(v.array(v.string())),
 });
 

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { standardStore } from '../config/layers.ts';
 import type { Mode } from '../config/schema.ts';
@@ -9,6 +10,8 @@ import { isGone } from '../system/files.ts';
 import { expandPath } from '../system/host.ts';
 import { isInside, isProjectPath, portablePath, realPath } from '../system/paths.ts';
 import { type Problem, UsageFailure } from '../system/problem.ts';
+import { OPTIONAL_TOOLS } from '../tools/index.ts';
+import type { Tool } from '../tools/tool.ts';
 
 export interface InitChoices {
   /** Only these tools; all if absent. */
@@ -34,6 +37,14 @@ function portableStore({ site, scope }: Setup, store: string): string {
   });
 }
 
+/** The optional tools that `init` adds. A project's config is shared, so only its first `init` looks at this machine. */
+function newTools({ site, layers, tools }: Setup, asked: string[] | undefined): Tool[] {
+  const sites = site.project && !layers.shared.exists ? [site, { host: site.host }] : [site];
+  return OPTIONAL_TOOLS.filter((tool) => !tools.some((setup) => setup.tool === tool)).filter(
+    (tool) => asked?.includes(tool.id) ?? sites.some((place) => tool.signs?.(place).some((path) => existsSync(path))),
+  );
+}
+
 /** Writes the config, or changes just the keys that were asked for. */
 export function configuring({ tools, mode, store }: InitChoices): Proposer {
   return ({ setup }) => {
@@ -49,8 +60,14 @@ export function configuring({ tools, mode, store }: InitChoices): Proposer {
         );
     };
     if (store !== undefined) set(['store'], portableStore(setup, store), layers.shared.config.store);
-    for (const { tool, chosen, enabled } of setup.tools) {
-      const wanted = tools?.includes(tool.id) ?? enabled;
+    const added = newTools(setup, tools).map((tool) => ({ tool, chosen: 'auto', enabled: undefined }));
+    if (added.length > 0 && !tools) {
+      const message = `Also found, and set up: ${added.map(({ tool }) => tool.label).join(', ')}.`;
+      const fix = 'To leave one alone, set enabled = false in its table.';
+      problems.push({ code: 'tools-found', severity: 'note', path: layers.shared.file.path, message, fix });
+    }
+    for (const { tool, chosen, enabled } of [...setup.tools, ...added]) {
+      const wanted = tools?.includes(tool.id) ?? enabled ?? true;
       if (wanted !== enabled) set(['tools', tool.id, 'enabled'], wanted, enabled);
       if (!wanted || mode === undefined) continue;
       const listsCopiesTwice = mode === 'copy' && tool.switch?.by === 'path';

@@ -45,9 +45,9 @@ async function clearToolOffs({ setup, caches }: StepContext, wish: Wish, ids: re
   for (const toolSetup of setup.tools) {
     const { tool, enabled, mode } = toolSetup;
     if (!enabled || !tool.switch || (wish.tools && !wish.tools.includes(tool.id))) continue;
-    const consulted = wish.local ? [tool.switch.files(site).personal] : tool.switch.consulted(site);
+    const consulted = wish.local ? [tool.switch.files(site).personal ?? []].flat() : tool.switch.consulted(site);
     for (const { file, rules } of consulted.map((candidate) => files.observe(candidate, tool.switch))) {
-      const offs = rules.filter(({ on, entry }) => !on && !claimed.has(entryKey(file, entry)));
+      const offs = rules.filter(({ on, broad, entry }) => !on && !broad && !claimed.has(entryKey(file, entry)));
       if (offs.length === 0) continue;
       // From a project, the user's files are changed only for the project's own skills.
       const reached = skills.filter(({ id }) => file.within !== undefined || store.byId.has(id));

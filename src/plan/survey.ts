@@ -15,6 +15,8 @@ export interface ToolSetup {
   /** As written in the config. */
   chosen: Mode;
   mode: Exclude<Mode, 'auto'>;
+  /** What `auto` makes where a mirror is needed. */
+  mirrorMode: 'link' | 'copy';
   onEdit: EditPolicy;
   /** Skills whose files name their path in this root, so that it has to go on working. */
   keepLinks: ReadonlySet<string>;
@@ -117,7 +119,7 @@ export interface SwitchTarget {
 export interface ObservedSwitch {
   setup: ToolSetup;
   shared: ObservedFile;
-  personal: ObservedFile;
+  personal?: ObservedFile;
   targets: SwitchTarget[];
 }
 

@@ -1,4 +1,5 @@
 import { decide } from '../config/decide.ts';
+import { hasEntry } from '../formats/entries.ts';
 import type { Problem } from '../system/problem.ts';
 import { commandFor } from '../system/words.ts';
 import { indexRules } from '../tools/rules.ts';
@@ -28,7 +29,7 @@ class ToggleDraft {
     private readonly result: Toggles,
   ) {
     this.inProject = survey.scope.kind === 'project';
-    for (const file of [observed.shared, observed.personal]) this.matchers.set(file, indexRules(file.rules));
+    for (const file of [observed.shared, observed.personal]) if (file) this.matchers.set(file, indexRules(file.rules));
   }
 
   private says(file: ObservedFile, keys: SwitchKeys): boolean | undefined {
@@ -48,7 +49,8 @@ class ToggleDraft {
     this.result.entries.push({
       file,
       entry,
-      met: this.says(file, keys) === on,
+      // A key cannot be given twice, so one that a later pattern overrules is as far as we get.
+      met: this.says(file, keys) === on || (!entry.item && hasEntry(file.document, entry)),
       verb: on ? 'switch on' : 'switch off',
       // In a project's own files, an entry that matches the config came from a teammate's or an earlier sync.
       ownership: ownership ?? (file.file.within ? 'ours' : undefined),
@@ -129,8 +131,14 @@ class ToggleDraft {
       const covered = inShared && sharedKeys[this.control.by] === keys[this.control.by];
       const stillOffered =
         reachesEveryone || origin !== 'store' || (decided && staysMirrored(decided.place, decided.verdict));
-      if (!covered && stillOffered) this.want(personal, id, keys, false);
-    } else if (inShared && this.control.on) this.want(personal, id, keys, true);
+      if (covered || !stillOffered) return;
+      if (personal) this.want(personal, id, keys, false);
+      else if (origin !== 'unknown') {
+        const message = `${setup.tool.label} has no personal settings in a project, so it still loads "${id}" here.`;
+        const fix = `Switch it off for the project with ${commandFor('disable', id, '--project', '--tool', setup.tool.id)}.`;
+        this.report(target, { code: 'cannot-switch', severity: 'warning', message, fix });
+      }
+    } else if (inShared && personal && this.control.on) this.want(personal, id, keys, true);
     else if (inShared) {
       const message = `${setup.tool.label} lets no personal setting undo the project's off, so "${id}" stays off there.`;
       const fix = `Switch it on for the project with ${commandFor('enable', id, '--project', '--tool', setup.tool.id)}.`;

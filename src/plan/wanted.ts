@@ -1,10 +1,17 @@
 import { sep } from 'node:path';
 import { decide, isOnForAll } from '../config/decide.ts';
+import type { Skill } from '../skills/scan.ts';
 import type { Mirror, Setup, State, ToolSetup } from './survey.ts';
 
 /** A tool that is switched by path lists a copy beside its original, so its copies work only with a private switch. */
 export function hasPrivateCopies({ scope }: Setup, { tool }: ToolSetup): boolean {
   return scope.kind === 'project' && tool.switch?.by === 'path';
+}
+
+/** A tool that reads the store but not this far into category folders needs a mirror of that one skill. */
+export function isTooDeep({ tool, chosen, mode }: ToolSetup, skill: Skill | undefined): boolean {
+  if (chosen !== 'auto' || mode !== 'native' || !skill || skill.relative === skill.id) return false;
+  return skill.relative.split(sep).length > tool.discovery.scan.depth;
 }
 
 /** What a tool's root should hold for a skill. Committed mirrors follow the committed config alone. */
@@ -14,7 +21,8 @@ export function wantedMirror(
   toolSetup: ToolSetup,
   id: string,
 ): Pick<Mirror, 'want' | 'personal'> {
-  const { tool, enabled, mode, chosen, keepLinks } = toolSetup;
+  const { tool, enabled, chosen, keepLinks } = toolSetup;
+  const mode = isTooDeep(toolSetup, setup.store.byId.get(id)) ? toolSetup.mirrorMode : toolSetup.mode;
   const privateCopy = mode === 'copy' && hasPrivateCopies(setup, toolSetup);
   if (!enabled) return { want: 'none', personal: false };
   if (keepLinks.has(id) && tool.switch) return { want: mode === 'native' ? 'link' : mode, personal: privateCopy };

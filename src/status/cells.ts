@@ -59,7 +59,10 @@ function whyUnseen({ tool, standing, mode, problem }: ToolSetup, skill: Skill): 
 function asFound(setup: ToolSetup, view: ClientView, skill: Skill, listing: Listing | undefined): [CellState, string] {
   const { label } = setup.tool;
   if (view.fatal) return ['rejected', `${label} cannot load ${view.fatal.path}, so it loads no skills`];
-  if (!listing) return whyUnseen(setup, skill);
+  if (!listing)
+    return view.whyNotProject
+      ? ['off', `${view.whyNotProject}, so it loads no project skills`]
+      : whyUnseen(setup, skill);
   const { reading, shadowedBy, off } = listing;
   if (listing.loads)
     return ['on', `loaded from ${listing.path}${reading.hiddenFromModel ? ', for manual use only' : ''}`];
@@ -74,7 +77,8 @@ function asSwitchedOff({ tool }: ToolSetup, { by }: Decision, listing: Listing |
   const off = `switched off by ${by?.at.join('.')} in ${by?.file}`;
   if (!listing?.loads) return ['off', off];
   const why =
-    listing.unheeded?.file.ignoredBecause ?? (tool.switch ? 'no switch reaches it' : `${tool.label} has no switch`);
+    listing.unheeded?.file.ignoredBecause ??
+    (tool.switch ? 'no switch reaches it' : 'it has no switch that can be set from outside');
   return ['off', `${off}, but ${tool.label} still loads it from ${listing.path}: ${why}`];
 }
 

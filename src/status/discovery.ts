@@ -6,6 +6,7 @@ import type { Caches } from '../sync/caches.ts';
 import { ConfigFiles } from '../sync/observe-files.ts';
 import { realPath } from '../system/paths.ts';
 import { errorCode, type Problem } from '../system/problem.ts';
+import { readingIn } from '../tools/readings/names.ts';
 import type { Reading } from '../tools/readings/reading.ts';
 import { indexRules } from '../tools/rules.ts';
 import type { SwitchFile, SwitchKeys, SwitchRule, Tool } from '../tools/tool.ts';
@@ -34,6 +35,8 @@ export interface ClientView {
   problems: Problem[];
   /** Set if one of them stops it from loading any skill. */
   fatal?: Problem;
+  /** Why it passes over the project's skills. */
+  whyNotProject?: string;
 }
 
 type Sighting = Skill & { root: string; file: SkillFile };
@@ -102,7 +105,7 @@ function readSwitches(
 function list(
   tool: Tool,
   sightings: Sighting[],
-  readingOf: (file: SkillFile) => Reading | undefined,
+  readingOf: (file: SkillFile, folder: string) => Reading | undefined,
   rules: FileRule[],
   fatal: boolean,
 ): Listing[] {
@@ -112,7 +115,7 @@ function list(
   const byIdentity = new Map<string, Listing>();
   return sightings.flatMap(({ id, relative, path, real, root, file }) => {
     const reading =
-      skipsLinkedSkillFile && file.isLink ? refusal('linked-skill-file', 'SKILL.md is a link') : readingOf(file);
+      skipsLinkedSkillFile && file.isLink ? refusal('linked-skill-file', 'SKILL.md is a link') : readingOf(file, id);
     if (!reading) return [];
     const keys = { folder: id, path: file.path, name: reading.name ?? id };
     const listing: Listing = { id, relative, path, real, root, keys, reading, loads: false };
@@ -168,9 +171,17 @@ export async function discover(survey: Survey, caches: Caches, only?: readonly S
 
   return searched.map(({ tool, sightings }) => {
     const { rules, problems, fatal } = readSwitches(tool, survey, files);
-    const readingOf = ({ path }: SkillFile): Reading | undefined =>
-      readings.get(path)?.[tool.reader] ??
-      (skipped.has(path) ? undefined : refusal('unreadable-skill', 'SKILL.md cannot be read'));
-    return { tool, listings: list(tool, sightings, readingOf, rules, fatal !== undefined), problems, fatal };
+    const readingOf = ({ path }: SkillFile, folder: string): Reading | undefined => {
+      const all = readings.get(path);
+      if (all) return readingIn(all, tool.reader, folder);
+      return skipped.has(path) ? undefined : refusal('unreadable-skill', 'SKILL.md cannot be read');
+    };
+    return {
+      tool,
+      listings: list(tool, sightings, readingOf, rules, fatal !== undefined),
+      problems,
+      fatal,
+      whyNotProject: tool.discovery.whyNotProject?.(survey.site),
+    };
   });
 }

@@ -56,7 +56,10 @@ export function cellProblems(skill: Skill, tool: Tool, cell: Explained): Problem
       `${ignoredBecause}, so it passes over this file and still loads "${skill.id}".`,
       `Start ${tool.label} here once and trust the folder.`,
     );
-  } else if (loads && !decision.on) report('cannot-switch', 'warning', skill.path, sentence, why);
+  } else if (loads && !decision.on) {
+    const fix = tool.switch ? why : `Switch it off inside ${tool.label}, or move the skill out of the store.`;
+    report('cannot-switch', 'warning', skill.path, sentence, fix);
+  }
 
   for (const other of decision.on ? [] : namesakes) {
     if (other.loads)

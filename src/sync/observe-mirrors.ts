@@ -3,7 +3,7 @@ import { relative, sep } from 'node:path';
 import { decide } from '../config/decide.ts';
 import { ABSENT } from '../plan/action.ts';
 import type { Found, Mirror, Place, Setup, State, Survey, ToolSetup } from '../plan/survey.ts';
-import { hasPrivateCopies, mirrorPath, wantedMirror } from '../plan/wanted.ts';
+import { hasPrivateCopies, isTooDeep, mirrorPath, wantedMirror } from '../plan/wanted.ts';
 import { isReserved } from '../skills/junk.ts';
 import type { Skill } from '../skills/scan.ts';
 import { listFolder } from '../system/files.ts';
@@ -128,7 +128,7 @@ export async function observeMirrors(observer: Observer): Promise<ObservedMirror
   const { setup } = observer;
   for (const toolSetup of setup.tools) {
     const { tool, root, standing, enabled, mode, problem } = toolSetup;
-    const mirrors = enabled && mode !== 'native';
+    const mirrors = enabled && (mode !== 'native' || setup.store.skills.some((skill) => isTooDeep(toolSetup, skill)));
     if (problem && mirrors) result.problems.push(problem);
     if (standing !== 'own') continue;
     try {

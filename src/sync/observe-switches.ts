@@ -4,6 +4,7 @@ import { isGlob } from '../config/globs.ts';
 import type { ObservedSwitch, Place, Setup, SwitchTarget, ToolSetup } from '../plan/survey.ts';
 import { nestedSkillFiles, SKILL_FILE, type Skill } from '../skills/scan.ts';
 import { isInside, isProjectPath } from '../system/paths.ts';
+import { readingIn } from '../tools/readings/names.ts';
 import type { SwitchKeys, Tool } from '../tools/tool.ts';
 import type { Caches } from './caches.ts';
 import type { Ignored } from './ignored.ts';
@@ -13,7 +14,10 @@ import { readUserStore } from './setup.ts';
 /** Fills in the name that the tool takes from each SKILL.md. */
 export async function addNames(tool: Tool, all: SwitchKeys[], caches: Caches): Promise<void> {
   const readings = await caches.readingsOf(all.map(({ path }) => [path]));
-  for (const keys of all) keys.name = readings.get(keys.path)?.[tool.reader].name ?? keys.folder;
+  for (const keys of all) {
+    const found = readings.get(keys.path);
+    keys.name = (found && readingIn(found, tool.reader, keys.folder).name) ?? keys.folder;
+  }
 }
 
 /** A skill's keys, and, for a tool that lists them too, those of the skills nested in it. */
@@ -102,7 +106,7 @@ export async function observeSwitches(
     if (!tool.switch || targets.length === 0) continue;
     const paths = tool.switch.files(setup.site);
     const shared = files.observe(paths.shared, tool.switch);
-    const personal = files.observe(paths.personal, tool.switch);
+    const personal = paths.personal && files.observe(paths.personal, tool.switch);
     if (tool.switch.by === 'name' || shared.rules.some(({ by }) => by === 'name')) {
       await addNames(
         tool,

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Layers, loadLayers, standardStore, storePath } from '../config/layers.ts';
 import { type Scope, siteOf } from '../config/scope.ts';
+import { configuredTools } from '../config/tools.ts';
 import type { Setup, ToolSetup } from '../plan/survey.ts';
 import { readStore, type Store } from '../skills/store.ts';
 import type { Host } from '../system/host.ts';
@@ -76,7 +77,7 @@ function refusal(site: Site, tool: Tool, root: string, store: Store): Problem | 
 function setUpTools(site: Site, scope: Scope, layers: Layers, store: Store): ToolSetup[] {
   const noLinks = linksAreRefused(site.host);
   const standard = realPath(standardStore(scope));
-  const tools = TOOLS.map((tool): ToolSetup => {
+  const tools = configuredTools(site, layers.shared.config).map((tool): ToolSetup => {
     const config = layers.shared.config.tools?.get(tool.id) ?? {};
     const chosen = config.mode ?? 'auto';
     const mirrored = noLinks && site.project ? 'copy' : tool.mirrorMode;
@@ -89,6 +90,7 @@ function setUpTools(site: Site, scope: Scope, layers: Layers, store: Store): Too
       enabled: config.enabled ?? true,
       chosen,
       mode: chosen !== 'auto' ? chosen : tool.readsStore(site) ? 'native' : mirrored,
+      mirrorMode: mirrored,
       onEdit: layers.local?.config.tools?.get(tool.id)?.on_edit ?? config.on_edit ?? 'keep',
       keepLinks: new Set(config.keep_links),
       root,

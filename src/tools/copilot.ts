@@ -1,11 +1,9 @@
 import { join } from 'node:path';
 import { valueAt } from '../formats/entries.ts';
-import { parseDocument } from '../formats/read.ts';
 import type { Entry } from '../formats/types.ts';
-import { readText } from '../system/files.ts';
 import { folderFromEnv, type Host } from '../system/host.ts';
 import { ancestors, isInside, realPath } from '../system/paths.ts';
-import { refusedConfig } from './rules.ts';
+import { clientSetting, refusedConfig } from './rules.ts';
 import type { ConfigFile, Site, Tool } from './tool.ts';
 
 const DISABLED = 'disabledSkills';
@@ -27,13 +25,8 @@ function files({ host, project }: Site): { shared: ConfigFile; personal: ConfigF
 
 /** A list of paths in one of Copilot's user files. Like Copilot, we take a broken file for an empty one. */
 function userPaths(host: Host, file: string, key: string): string[] {
-  const path = join(copilotHome(host), file);
-  try {
-    const list = valueAt(parseDocument(readText(path) ?? '', 'jsonc', path), [key]);
-    return Array.isArray(list) ? list.filter((item) => typeof item === 'string') : [];
-  } catch {
-    return [];
-  }
+  const list = clientSetting(join(copilotHome(host), file), [key]);
+  return Array.isArray(list) ? list.filter((item) => typeof item === 'string') : [];
 }
 
 export function copilotTrusts(host: Host, folder: string): boolean {

@@ -1,6 +1,15 @@
 import { claude } from './claude.ts';
 import { codex } from './codex.ts';
 import { copilot } from './copilot.ts';
+import { DOCUMENTED_TOOLS } from './documented.ts';
+import { gemini } from './gemini.ts';
+import { opencode } from './opencode.ts';
 import type { Tool } from './tool.ts';
 
+/** Managed unless the config says otherwise. */
 export const TOOLS: readonly Tool[] = [claude, codex, copilot];
+
+/** Managed once the config has a table for them. */
+export const OPTIONAL_TOOLS: readonly Tool[] = [gemini, opencode, ...DOCUMENTED_TOOLS];
+
+export const BUILT_IN_IDS: readonly string[] = [...TOOLS, ...OPTIONAL_TOOLS].map(({ id }) => id);

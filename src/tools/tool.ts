@@ -25,6 +25,10 @@ export type SwitchKeys = { folder: string; path: string; name?: string };
 export interface SwitchRule {
   by: keyof SwitchKeys;
   key: string;
+  /** For a key that is not compared exactly. */
+  matches?: (key: string) => boolean;
+  /** It governs other skills too, so enabling one skill must not remove it. */
+  broad?: boolean;
   on: boolean;
   entry: Entry;
 }
@@ -39,8 +43,8 @@ export interface Switch {
   by: keyof SwitchKeys;
   /** True where leaving out the mirror is enough, so that the switch is needed only if a mirror must stay. */
   lastResort?: boolean;
-  /** Where the scope's own config is written, and where personal choices in a project are. They may be one file. */
-  files(site: Site): { shared: ConfigFile; personal: ConfigFile };
+  /** Where the scope's own config is written, and where personal choices in a project are. They may be one file; some clients have none for the latter. */
+  files(site: Site): { shared: ConfigFile; personal?: ConfigFile };
   /** Every file that may hold a switch for this site, weakest first. */
   consulted(site: Site): SwitchFile[];
   /** Throws a Failure if the client would refuse the file. */
@@ -58,6 +62,8 @@ export interface Switch {
 export interface Discovery {
   /** Strongest first. */
   roots(site: Site): string[];
+  /** Why it passes over the project's roots. */
+  whyNotProject?(site: Site): string | undefined;
   scan: ScanRules;
   /** What makes two skills namesakes. */
   identity: 'folder' | 'name';
@@ -80,6 +86,10 @@ export interface Tool {
   needsRoot?: boolean;
   /** Why a project that keeps skills in this root should go on having real copies there. */
   whyProjectCopies?: string;
+  /** Paths that show that the tool is in use. `init` sets up an optional tool that has one. */
+  signs?(site: Site): string[];
+  /** For a second home: the client, and how it is started there. */
+  runsAs?: { id: string; hostOf(host: Host): Host };
   discovery: Discovery;
   switch?: Switch;
 }

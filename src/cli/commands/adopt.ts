@@ -7,10 +7,8 @@ import { requestOf, scopeOf } from '../invocation.ts';
 
 export async function run(invocation: Invocation<{ from?: string }>): Promise<Report> {
   const { host, args, options } = invocation;
-  checkTools([options.from]);
+  const scope = scopeOf(invocation, 'new');
+  await checkTools(host, scope, [options.from]);
   const steps = [adopting({ skills: args, from: options.from })];
-  return outcomeReport(
-    await reconcile(host, scopeOf(invocation, 'new'), { ...requestOf(invocation), steps }),
-    options.dryRun,
-  );
+  return outcomeReport(await reconcile(host, scope, { ...requestOf(invocation), steps }), options.dryRun);
 }

@@ -5,6 +5,7 @@ import { configuring, creatingStore } from '../../operations/init.ts';
 import { reconcile } from '../../sync/reconcile.ts';
 import type { Outcome } from '../../sync/request.ts';
 import { plural, someOf } from '../../system/words.ts';
+import { BUILT_IN_IDS } from '../../tools/index.ts';
 import { checkTools } from '../arguments.ts';
 import { changeLines, heading, outcomeReport } from '../changes.ts';
 import type { Invocation, Report } from '../command.ts';
@@ -33,8 +34,8 @@ function nextSteps({ survey, changes }: Outcome, waiting: string[]): Line[] {
 
 export async function run(invocation: Invocation<{ tool?: string[]; mode?: Mode; store?: string }>): Promise<Report> {
   const { host, options, interactive } = invocation;
-  checkTools(options.tool);
   const scope = scopeOf(invocation, 'new');
+  await checkTools(host, scope, options.tool, BUILT_IN_IDS);
   const mayMove = interactive || options.yes || options.dryRun;
   const steps = [
     configuring({ ...options, tools: options.tool }),

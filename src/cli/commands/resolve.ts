@@ -8,8 +8,9 @@ import { requestOf } from '../invocation.ts';
 export async function run(invocation: Invocation<{ keep: string }>): Promise<Report> {
   const { host, args, options } = invocation;
   const [skill = ''] = args;
-  checkTools([options.keep], ['store']);
-  const outcome = await reconcile(host, await ownerOf(invocation, skill), {
+  const scope = await ownerOf(invocation, skill);
+  await checkTools(host, scope, [options.keep], ['store']);
+  const outcome = await reconcile(host, scope, {
     ...requestOf(invocation),
     steps: [resolving(skill, options.keep)],
   });

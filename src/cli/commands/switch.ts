@@ -39,7 +39,6 @@ function unmanagedProblems({ survey }: Switched, { tools = [] }: Wish): Report['
 async function run(invocation: SwitchInvocation, on: boolean): Promise<Report> {
   const { host, args, options } = invocation;
   const { tool: tools, local, dryRun } = options;
-  checkTools(tools);
   if (local && options.global)
     throw new UsageFailure({
       code: 'bad-option',
@@ -47,10 +46,9 @@ async function run(invocation: SwitchInvocation, on: boolean): Promise<Report> {
       fix: 'Give one of them.',
     });
   const reports: Report[] = [];
-  for (const [scope, keys] of await ownersOf(
-    { ...invocation, options: { ...options, project: options.project || local } },
-    args,
-  )) {
+  const owners = await ownersOf({ ...invocation, options: { ...options, project: options.project || local } }, args);
+  for (const [scope] of owners) await checkTools(host, scope, tools);
+  for (const [scope, keys] of owners) {
     const wish = { on, keys, tools, local };
     const switched = await switchSkills(host, scope, wish, requestOf(invocation));
     const report = outcomeReport(switched, dryRun);

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
-import { folderFromEnv, type Host } from '../../system/host.ts';
+import type { Host } from '../../system/host.ts';
+import { geminiHome } from '../../tools/gemini.ts';
 import { type Listing, runClient } from './client-process.ts';
 
 const STARTS_PROGRAMS = ['mcpServers', 'mcp', 'hooks', 'tools'];
@@ -10,7 +11,7 @@ const ENTRY = /^(.*) \[(Enabled|Disabled)\]\r?\n {2}Description: [\s\S]*?\n {2}L
 
 /** In a trusted folder, listing starts whatever the settings and extensions declare, and no flag prevents that. */
 function refuseToStartPrograms(host: Host): void {
-  const userFolder = join(folderFromEnv(host, 'GEMINI_CLI_HOME', '.'), '.gemini');
+  const userFolder = geminiHome(host);
   const declaresPrograms = (file: string): boolean =>
     existsSync(file) && STARTS_PROGRAMS.some((key) => parse(readFileSync(file, 'utf8'))?.[key]);
   const source =

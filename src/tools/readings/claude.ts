@@ -1,5 +1,6 @@
 import type { SkillFile } from '../../skills/frontmatter.ts';
-import { firstLine, parseAs, quoteValues, rejected, retried, textOf } from './common.ts';
+import { firstLine, parseAs, quoteValues, retried, textOf } from './common.ts';
+import { rejected } from './names.ts';
 import type { Reading } from './reading.ts';
 
 const MAX_BYTES = 1_000_000;

@@ -5,13 +5,12 @@ import {
   lacks,
   lacksFrontmatter,
   MAX_DESCRIPTION_LENGTH,
-  nameTooLong,
   parseAs,
   quoteValues,
-  rejected,
   repeatsKey,
   wrongType,
 } from './common.ts';
+import { nameTooLong, rejected } from './names.ts';
 import type { Reading } from './reading.ts';
 
 function repair(source: string): string {

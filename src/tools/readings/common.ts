@@ -5,16 +5,12 @@ import {
   type SkillFile,
   type YamlFault,
 } from '../../skills/frontmatter.ts';
+import { rejected } from './names.ts';
 import type { Reading } from './reading.ts';
 
 export const MAX_DESCRIPTION_LENGTH = 1024;
 
-const MAX_NAME_LENGTH = 64;
 const BRACKETED_OR_QUOTED_VALUE = /^[\w-]+:[ \t]+(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|\[[^\]]*\]|\{[^}]*\})/gms;
-
-export function rejected(code: string, message: string, line = 1): Reading {
-  return { descriptionLength: 0, rejected: { code, message, line } };
-}
 
 export function lacksFrontmatter(): Reading {
   return rejected('frontmatter-missing', 'The file does not begin with frontmatter between two `---` lines.');
@@ -34,11 +30,6 @@ export function repeatsKey(line: number): Reading {
 
 export function wrongType(frontmatter: Frontmatter, key: string, wanted: string): Reading {
   return rejected('frontmatter-type', `\`${key}\` is not ${wanted}.`, frontmatter.fields.get(key)?.line);
-}
-
-export function nameTooLong(name: string, line?: number): Reading | undefined {
-  if (Array.from(name).length <= MAX_NAME_LENGTH) return undefined;
-  return rejected('name-too-long', `The name is longer than ${MAX_NAME_LENGTH} characters.`, line);
 }
 
 export function textOf(frontmatter: Frontmatter | undefined, key: string): string | undefined {

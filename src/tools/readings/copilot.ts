@@ -5,12 +5,11 @@ import {
   invalidYaml,
   lacksFrontmatter,
   MAX_DESCRIPTION_LENGTH,
-  nameTooLong,
-  rejected,
   repeatsKey,
   textOf,
   wrongType,
 } from './common.ts';
+import { copilotName, copilotNameFault, rejected } from './names.ts';
 import type { Reading } from './reading.ts';
 
 const MAX_BYTES = 2 ** 20;
@@ -26,15 +25,6 @@ const TYPES: [key: string, wanted: string, accepts: (value: unknown) => boolean]
   ['disable-model-invocation', '`true` or `false`', isBoolean],
   ['user-invocable', '`true` or `false`', isBoolean],
 ];
-
-export function copilotNameFault(name: string, line?: number): Reading | undefined {
-  if (/^[a-z\d][\w .:-]*$/i.test(name)) return nameTooLong(name, line);
-  return rejected(
-    'name-invalid',
-    'The name must be ASCII letters and digits, with only `-_.:` or spaces after the first.',
-    line,
-  );
-}
 
 function fieldFault(frontmatter: Frontmatter): Reading | undefined {
   const { fields, fault, repeatLine } = frontmatter;
@@ -58,9 +48,10 @@ export function readAsCopilot(file: SkillFile): Reading {
   if (file.size > MAX_BYTES) return rejected('skill-file-too-large', 'The file is larger than 1 MiB.');
   if (!file.frontmatter) return lacksFrontmatter();
   const frontmatter = asLibyaml(file.frontmatter);
+  const name = textOf(frontmatter, 'name');
   return (
     fieldFault(frontmatter) ?? {
-      name: textOf(frontmatter, 'name')?.trim().replace(/ +/g, '-'),
+      name: name && copilotName(name),
       descriptionLength: (textOf(frontmatter, 'description') ?? firstLine(file.body)).length,
       hiddenFromModel: frontmatter.fields.get('disable-model-invocation')?.value === true || undefined,
       hiddenFromUser: frontmatter.fields.get('user-invocable')?.value === false || undefined,
