@@ -37,6 +37,18 @@ export async function checkTools(
   );
 }
 
+/** --local implies --project. */
+export function withLocal<Options extends { local?: boolean }>(invocation: Invocation<Options>): Invocation<Options> {
+  const { options } = invocation;
+  if (!options.local) return invocation;
+  if (!options.global) return { ...invocation, options: { ...options, project: true } };
+  throw new UsageFailure({
+    code: 'bad-option',
+    message: '--local is for projects, so it excludes --global.',
+    fix: 'Give one of them.',
+  });
+}
+
 /** Each scope with the named skills that it owns, unless a flag picks the scope. */
 export async function ownersOf(invocation: Invocation, names: string[]): Promise<[Scope, string[]][]> {
   const { host, options } = invocation;

@@ -16,6 +16,8 @@ export interface CommandSpec {
   /** The name and its arguments, as in "enable <skills...>". */
   usage: string;
   summary: string;
+  /** The values that the first argument may have. */
+  choices?: readonly string[];
   /** Gets --dry-run and --yes. */
   writes?: boolean;
   options?: OptionSpec[];

@@ -1,10 +1,11 @@
 import type { Layer, Layers } from './layers.ts';
+import { choiceFor } from './profiles.ts';
 import type { SkillSetting } from './schema.ts';
 
 export interface Decision {
   on: boolean;
   /** The entry that decided; absent where nothing speaks of the skill. */
-  by?: { file: string; at: string[] };
+  by?: { file: string; at: string[]; profile?: string };
 }
 
 const ON_BY_DEFAULT: Decision = { on: true };
@@ -24,9 +25,21 @@ function decideIn(layer: Layer | undefined, skill: string, tool: string): Decisi
   return key === undefined ? undefined : { on: says(key) === true, by: { file: layer.file.path, at: ['skills', key] } };
 }
 
-/** Whether a skill is on for a tool, personal choices included. */
-export function decide({ shared, local }: Layers, skill: string, tool: string): Decision {
-  return decideIn(local, skill, tool) ?? decideIn(shared, skill, tool) ?? ON_BY_DEFAULT;
+function decideByProfile(layers: Layers, skill: string, tool: string): Decision | undefined {
+  const choice = layers.shared.leftOut || layers.local?.leftOut ? choiceFor(layers, tool) : undefined;
+  if (!choice || choice.name === false || !choice.layer.leftOut?.get(choice.name)?.has(skill)) return undefined;
+  return { on: false, by: { file: choice.layer.file.path, at: choice.at, profile: choice.name } };
+}
+
+/** Whether a skill is on for a tool, personal choices included. Any entry under `[skills]` wins over a profile. */
+export function decide(layers: Layers, skill: string, tool: string): Decision {
+  const { shared, local } = layers;
+  return (
+    decideIn(local, skill, tool) ??
+    decideIn(shared, skill, tool) ??
+    decideByProfile(layers, skill, tool) ??
+    ON_BY_DEFAULT
+  );
 }
 
 /** Whether it is on for everyone who shares the config. */

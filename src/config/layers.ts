@@ -8,6 +8,7 @@ import { toProblem, UsageFailure } from '../system/problem.ts';
 import type { ConfigFile } from '../tools/tool.ts';
 import { compileGlobs, type Globs } from './globs.ts';
 import type { Mistake } from './mistakes.ts';
+import { undefinedProfile } from './profiles.ts';
 import { type Config, configSchema, type SkillSetting } from './schema.ts';
 import type { Scope } from './scope.ts';
 import { toolMistake } from './tools.ts';
@@ -19,6 +20,8 @@ export interface Layer {
   config: Config;
   skills: ReadonlyMap<string, SkillSetting>;
   globs: Globs;
+  /** For each profile that this file chooses, the store's skills that are not in it. */
+  leftOut?: ReadonlyMap<string, ReadonlySet<string>>;
 }
 
 export interface Layers {
@@ -39,8 +42,14 @@ export function storePath(host: Host, scope: Scope, { store }: Config): string {
 }
 
 /** Committed files must follow from the committed config alone. */
-function tooMuchForLocal({ skills: _skills, tools, ...rest }: Config): Mistake | undefined {
-  const inTools = [...(tools ?? [])].flatMap(([id, { on_edit: _policy, ...tool }]) =>
+function tooMuchForLocal({
+  skills: _skills,
+  profile: _profile,
+  profiles: _profiles,
+  tools,
+  ...rest
+}: Config): Mistake | undefined {
+  const inTools = [...(tools ?? [])].flatMap(([id, { on_edit: _policy, profile: _choice, ...tool }]) =>
     Object.keys(tool).map((key) => ['tools', id, key]),
   );
   const [at] = [...Object.keys(rest).map((key) => [key]), ...inTools];
@@ -94,9 +103,9 @@ export async function loadLayers(host: Host, scope: Scope, read: TextReader = re
   const shared = await loadLayer(
     scope.configFile,
     read,
-    (config) => toolMistake(config, config, inProject) ?? storeOutside(host, scope, config),
+    (config) => toolMistake(config, config, inProject) ?? storeOutside(host, scope, config) ?? undefinedProfile(config),
   );
   const checkLocal = (config: Config): Mistake | undefined =>
-    tooMuchForLocal(config) ?? toolMistake(config, shared.config, inProject);
+    tooMuchForLocal(config) ?? toolMistake(config, shared.config, inProject) ?? undefinedProfile(config, shared.config);
   return { shared, local: scope.localFile && (await loadLayer(scope.localFile, read, checkLocal)) };
 }

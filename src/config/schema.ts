@@ -21,17 +21,25 @@ function tableOf<Item extends v.GenericSchema>(item: Item): v.GenericSchema<unkn
 
 const onOrOff = v.boolean('true or false');
 
+/** False sets a weaker choice aside. */
+const profileChoice = v.optional(v.union([v.string(), v.literal(false)], "a profile's name, or false"));
+
+const profileSchema = v.strictObject({ skills: v.array(v.string()) });
+
 const toolSchema = v.strictObject({
   enabled: v.optional(v.boolean()),
   mode: v.optional(v.picklist(MODES)),
   on_edit: v.optional(v.picklist(EDIT_POLICIES)),
   path: v.optional(v.pipe(v.string(), v.nonEmpty('a path'))),
   like: v.optional(v.picklist(CLIENTS_WITH_HOMES)),
+  profile: profileChoice,
   keep_links: v.optional(v.array(v.string())),
 });
 
 export const configSchema = v.strictObject({
   store: v.optional(v.pipe(v.string(), v.nonEmpty('a path'))),
+  profile: profileChoice,
+  profiles: v.optional(tableOf(profileSchema)),
   tools: v.optional(tableOf(toolSchema)),
   skills: v.optional(tableOf(v.lazy((input) => (isTable(input) ? tableOf(onOrOff) : onOrOff)))),
 });
@@ -46,4 +54,5 @@ export type SkillSetting = boolean | Map<string, boolean>;
 export const KNOWN_KEYS: Record<string, string[]> = {
   '': Object.keys(configSchema.entries),
   tools: Object.keys(toolSchema.entries),
+  profiles: Object.keys(profileSchema.entries),
 };

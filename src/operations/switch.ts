@@ -124,19 +124,30 @@ export interface Switched extends Outcome {
   rows: Row[];
 }
 
-export async function switchSkills(host: Host, scope: Scope, wish: Wish, request: Request): Promise<Switched> {
-  let ids = new Set<string>();
-  const outcome = await reconcile(host, scope, {
-    ...request,
-    steps: [switching(wish, (matched) => (ids = new Set(matched)))],
-  });
+/** Grants the wishes as one run. */
+export async function switchSkills(
+  host: Host,
+  scope: Scope,
+  wishes: readonly Wish[],
+  request: Request,
+): Promise<Switched> {
+  const matched = new Map<Wish, Set<string>>();
+  const steps = wishes.map((wish) => switching(wish, (ids) => matched.set(wish, new Set(ids))));
+  const outcome = await reconcile(host, scope, { ...request, steps });
   const sight = outcome.run === undefined ? outcome : await look(host, scope, outcome.caches);
-  const rows = request.dryRun ? [] : (await readTable(sight, ids)).rows;
-  const wasAsked = ({ code, skill, tools }: Problem): boolean =>
+  const concerned = new Set([...matched.values()].flatMap((ids) => [...ids]));
+  const rows = request.dryRun ? [] : (await readTable(sight, concerned)).rows;
+  const unmet = [...matched].flatMap(([wish, ids]) =>
+    shortfalls(
+      rows.filter(({ skill }) => ids.has(skill.id)),
+      wish,
+      outcome.problems,
+    ),
+  );
+  const wasAsked = ({ code, skill = '', tools = [] }: Problem): boolean =>
     code === 'cannot-switch' &&
-    ids.has(skill ?? '') &&
-    (!wish.tools || (tools ?? []).some((tool) => wish.tools?.includes(tool)));
-  const problems = [...outcome.problems, ...shortfalls(rows, wish, outcome.problems)].map((problem) =>
+    [...matched].some(([wish, ids]) => ids.has(skill) && (wish.tools?.some((tool) => tools.includes(tool)) ?? true));
+  const problems = [...outcome.problems, ...unmet].map((problem) =>
     wasAsked(problem) ? { ...problem, severity: 'error' as const } : problem,
   );
   return { ...outcome, problems, rows };

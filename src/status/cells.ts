@@ -5,6 +5,8 @@ import type { Plan } from '../plan/plan.ts';
 import type { Survey, ToolSetup } from '../plan/survey.ts';
 import { mirrorPath } from '../plan/wanted.ts';
 import type { Skill } from '../skills/scan.ts';
+import type { Problem } from '../system/problem.ts';
+import type { Tool } from '../tools/tool.ts';
 import type { ClientView, Listing } from './discovery.ts';
 
 export type CellState = 'on' | 'off' | 'drift' | 'conflict' | 'shadowed' | 'rejected';
@@ -55,14 +57,21 @@ function whyUnseen({ tool, standing, mode, problem }: ToolSetup, skill: Skill): 
   return ['rejected', `${tool.label} does not look where this skill is`];
 }
 
+function asBroken({ label }: Tool, { path }: Problem): [CellState, string] {
+  return ['rejected', `${label} cannot load ${path}, so it loads no skills`];
+}
+
 /** What the client does with a skill that the config has on. */
 function asFound(setup: ToolSetup, view: ClientView, skill: Skill, listing: Listing | undefined): [CellState, string] {
-  const { label } = setup.tool;
-  if (view.fatal) return ['rejected', `${label} cannot load ${view.fatal.path}, so it loads no skills`];
-  if (!listing)
-    return view.whyNotProject
-      ? ['off', `${view.whyNotProject}, so it loads no project skills`]
-      : whyUnseen(setup, skill);
+  if (listing) return asListed(view, listing);
+  if (view.fatal) return asBroken(view.tool, view.fatal);
+  return view.whyNotProject ? ['off', `${view.whyNotProject}, so it loads no project skills`] : whyUnseen(setup, skill);
+}
+
+/** What the client does with something that it has found. */
+export function asListed({ tool, fatal }: ClientView, listing: Listing): [CellState, string] {
+  if (fatal) return asBroken(tool, fatal);
+  const { label } = tool;
   const { reading, shadowedBy, off } = listing;
   if (listing.loads)
     return ['on', `loaded from ${listing.path}${reading.hiddenFromModel ? ', for manual use only' : ''}`];
@@ -74,7 +83,11 @@ function asFound(setup: ToolSetup, view: ClientView, skill: Skill, listing: List
 }
 
 function asSwitchedOff({ tool }: ToolSetup, { by }: Decision, listing: Listing | undefined): [CellState, string] {
-  const off = `switched off by ${by?.at.join('.')} in ${by?.file}`;
+  const cause =
+    by?.profile === undefined
+      ? `switched off by ${by?.at.join('.')}`
+      : `left out of the profile "${by.profile}", chosen`;
+  const off = `${cause} in ${by?.file}`;
   if (!listing?.loads) return ['off', off];
   const why =
     listing.unheeded?.file.ignoredBecause ??

@@ -58,7 +58,8 @@ function findTargets(
   const copies = new Map(
     tool.switch?.by === 'path' ? places.filter(isCopy).map(({ mirror }) => [mirror.subject, mirror.path]) : [],
   );
-  if (copies.size + layers.shared.skills.size + (layers.local?.skills.size ?? 0) === 0) return [];
+  const maySwitchOff = [layers.shared, layers.local].some((layer) => layer?.skills.size || layer?.leftOut);
+  if (copies.size === 0 && !maySwitchOff) return [];
 
   const target = (skill: Skill, origin: SwitchTarget['origin']): SwitchTarget => {
     const keys = switchKeys(tool, skill);

@@ -2,6 +2,7 @@ import { existsSync, mkdtempSync, rmSync, statSync, symlinkSync } from 'node:fs'
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Layers, loadLayers, standardStore, storePath } from '../config/layers.ts';
+import { applyProfiles } from '../config/profiles.ts';
 import { type Scope, siteOf } from '../config/scope.ts';
 import { configuredTools } from '../config/tools.ts';
 import type { Setup, ToolSetup } from '../plan/survey.ts';
@@ -115,6 +116,7 @@ export async function loadSetup(host: Host, scope: Scope, preview?: Preview): Pr
   const layers = await loadLayers(host, scope, preview?.read);
   const path = storePath(host, scope, layers.shared.config);
   const store = readStore(path, preview && ((skills, real) => preview.amendSkills(skills, path, real)));
+  await applyProfiles(layers, store.byId);
   return { site, scope, layers, store, tools: setUpTools(site, scope, layers, store) };
 }
 
