@@ -6,10 +6,11 @@ import { version } from '../../package.json';
 import type { Host } from '../system/host.ts';
 import { realPath } from '../system/paths.ts';
 import { hasErrors, toProblem, UsageFailure } from '../system/problem.ts';
+import { withoutCredentials } from '../system/secrets.ts';
 import type { CommandSpec, CommonOptions, Invocation, OptionSpec, Report } from './command.ts';
 import { COMMANDS } from './commands.ts';
 import { problemLines, tidyProblems } from './problems.ts';
-import { isTerminal, print, STDERR, STDOUT, write } from './terminal.ts';
+import { clearProgress, isTerminal, print, STDERR, STDOUT, write } from './terminal.ts';
 import { neutralise } from './text.ts';
 
 export const COMMON_OPTIONS: OptionSpec[] = [
@@ -45,6 +46,7 @@ function readHost(folder = '.'): Host {
 function present(host: Host, report: Report, json: boolean | undefined): void {
   const problems = tidyProblems(report.problems);
   const { scope, lines, closing = [] } = report;
+  clearProgress();
   if (json) {
     const document = { version: 1, scope: scope?.kind, root: scope?.root, ...report.json, problems };
     write(STDOUT, `${neutralise(JSON.stringify(document, null, 2), '\n')}\n`);
@@ -60,7 +62,7 @@ function labelOf(argv: readonly string[]): string {
   const words = argv.filter(
     (word, index) => !['--json', '--yes', '-y', '-C'].includes(word) && argv[index - 1] !== '-C',
   );
-  return words.join(' ').replace(/\/\/[^/\s]*@/g, '//');
+  return words.map(withoutCredentials).join(' ');
 }
 
 async function execute(spec: CommandSpec, command: Command, argv: readonly string[]): Promise<number> {
@@ -102,7 +104,7 @@ export async function runProgram(argv: string[]): Promise<number> {
     .version(version)
     .exitOverride()
     .configureHelp({ showGlobalOptions: true })
-    .configureOutput({ outputError: (text) => write(STDERR, neutralise(text, '\n')) })
+    .configureOutput({ outputError: (text) => write(STDERR, neutralise(withoutCredentials(text), '\n')) })
     .showHelpAfterError('Run `skills-sync --help` to see the commands.');
   for (const option of COMMON_OPTIONS) program.addOption(toOption(option));
   const name = argv.find((word, index) => !word.startsWith('-') && argv[index - 1] !== '-C');

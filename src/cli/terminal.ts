@@ -46,7 +46,7 @@ export function print(host: Host, stream: Stream, lines: readonly Line[]): void 
 let progressShownAt = 0;
 let showsProgress: boolean | undefined;
 
-function clearProgress(): void {
+export function clearProgress(): void {
   if (progressShownAt > 0) write(STDERR, '\r\x1b[K');
   progressShownAt = 0;
 }

@@ -112,7 +112,9 @@ export function narrowActions(actions: readonly Action[], keep: (about: About) =
       claim: action.claims.claim.filter(keep),
       release: action.claims.release.filter(keep),
     };
-    return changes.length > 0 ? [{ ...action, changes, claims }] : [];
+    // The exact text would bring back the changes that were left out.
+    const exactly = changes.length === action.changes.length ? action.exactly : undefined;
+    return changes.length > 0 ? [{ ...action, changes, claims, exactly }] : [];
   });
 }
 

@@ -61,9 +61,12 @@ export function entryBytes(top: string, { path, stats }: TreeEntry): Buffer {
   return stats.isSymbolicLink() ? readlinkSync(pathIn(top, path), 'buffer') : readFileSync(pathIn(top, path));
 }
 
-export function entryLine({ path, stats }: TreeEntry, bytes: Buffer): string {
-  const kind = stats.isSymbolicLink() ? 'l' : stats.mode & 0o100 ? 'x' : 'f';
-  return manifestLine({ kind, blob: blobId(bytes), path });
+export function entryKind({ stats }: TreeEntry): string {
+  return stats.isSymbolicLink() ? 'l' : stats.mode & 0o100 ? 'x' : 'f';
+}
+
+export function entryLine(entry: TreeEntry, bytes: Buffer): string {
+  return manifestLine({ kind: entryKind(entry), blob: blobId(bytes), path: entry.path });
 }
 
 export type TreeCache = Cache<[stamp: number, paths: string, manifest: Manifest]>;

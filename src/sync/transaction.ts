@@ -18,6 +18,13 @@ const LOCK_PATIENCE_MS = 120_000;
 
 export type Progress = (done: number, total: number) => void;
 
+/** For a command that reads the store before it plans: first puts back what a killed run left out of place. */
+export async function recoverKilledRun(host: Host, scope: Scope, label: RunLabel): Promise<boolean> {
+  if (readMark(host)?.finished !== false) return false;
+  (await Transaction.open(host, scope, label)).close();
+  return true;
+}
+
 /** The right to write: holds the lock, and gathers all that is applied into one undoable run. */
 export class Transaction {
   readonly state: State;

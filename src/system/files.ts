@@ -52,7 +52,7 @@ export function makePrivateFolder(path: string): void {
 }
 
 /** Replaces a file of our own in one step. */
-export function writePrivateFile(path: string, text: string): void {
+export function writePrivateFile(path: string, text: string | Buffer): void {
   makePrivateFolder(dirname(path));
   const temporary = `${path}.${process.pid}.tmp`;
   writeFileSync(temporary, text, { mode: 0o600 });

@@ -15,7 +15,12 @@ function startTime(pid: number): string {
   }
 }
 
-function isRunning(ticket: string): boolean {
+/** Names this process, in a form that `isRunning` takes, also with a dash and more after it. */
+export function processMark(): string {
+  return `${process.pid}-${startTime(process.pid)}`;
+}
+
+export function isRunning(ticket: string): boolean {
   const pid = Number.parseInt(ticket, 10);
   if (!(pid > 0)) return false;
   try {
@@ -41,7 +46,7 @@ let ticketsTaken = 0;
  */
 export async function acquireLock(folder: string, patience: number): Promise<(() => void) | undefined> {
   makePrivateFolder(folder);
-  const own = `${process.pid}-${startTime(process.pid)}-${++ticketsTaken}`;
+  const own = `${processMark()}-${++ticketsTaken}`;
   const remove = (ticket: string): void => rmSync(join(folder, ticket), { force: true });
   const deadline = Date.now() + patience;
   for (let round = 1; ; round++) {

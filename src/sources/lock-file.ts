@@ -1,0 +1,180 @@
+import { dirname, isAbsolute, join } from 'node:path';
+import * as v from 'valibot';
+import type { Scope } from '../config/scope.ts';
+import { equalValues } from '../formats/entries.ts';
+import { parseDocument } from '../formats/read.ts';
+import type { Value } from '../formats/types.ts';
+import type { EditFile, EntryChange } from '../plan/action.ts';
+import { outsideProject } from '../sync/setup.ts';
+import { scopeFolder } from '../sync/state.ts';
+import { readText } from '../system/files.ts';
+import { expandPath, type Host } from '../system/host.ts';
+import { isInside, isProjectPath, portablePath, realPath } from '../system/paths.ts';
+import { Failure, toProblem, UsageFailure } from '../system/problem.ts';
+import { withoutCredentials } from '../system/secrets.ts';
+import type { ConfigFile } from '../tools/tool.ts';
+import { type Fingerprints, sortedByPath } from './content.ts';
+import { isPlainPath, isSkillName } from './refusals.ts';
+import { isGitUrl, isRef } from './spec.ts';
+
+const LOCK_VERSION = 1;
+
+/** One version of one upstream skill. */
+export interface Pin {
+  /** A git URL, or a folder that starts with "./", "../", "~/" or the root. */
+  source: string;
+  /** The skill's folder in the source; "." for the top. */
+  path: string;
+  /** What `update` follows. A plain folder has no ref and no commit. */
+  ref?: string;
+  commit?: string;
+  digest: string;
+  files: Fingerprints;
+}
+
+export interface LockFile {
+  file: ConfigFile;
+  /** Undefined if there is no file. */
+  text?: string;
+  pins: ReadonlyMap<string, Pin>;
+}
+
+function text(isValid: (value: string) => boolean, expected: string): v.GenericSchema<string> {
+  return v.pipe(v.string(`must be ${expected}`), v.check(isValid, `must be ${expected}`));
+}
+
+/** valibot's records skip keys such as "constructor", which are fine names for a file or a skill. */
+function table<T>(
+  key: v.GenericSchema<string>,
+  value: v.GenericSchema<unknown, T>,
+): v.GenericSchema<unknown, Map<string, T>> {
+  const isObject = (input: unknown): boolean => typeof input === 'object' && input !== null && !Array.isArray(input);
+  const toMap = v.transform((input: object) => new Map(Object.entries(input)));
+  return v.pipe(v.custom<object>(isObject, 'must be an object'), toMap, v.map(key, value));
+}
+
+function isSource(source: string): boolean {
+  if (isGitUrl(source)) return source === withoutCredentials(source);
+  return /^(\.\.?|~)(\/|$)/.test(source) || (isAbsolute(source) && !/^[/\\]{2}/.test(source));
+}
+
+export const pinSchema = v.pipe(
+  v.strictObject(
+    {
+      source: text(isSource, 'a git URL without credentials, or a folder'),
+      path: text((path) => path === '.' || isPlainPath(path), 'a folder inside the source'),
+      ref: v.optional(text(isRef, 'a branch, tag or commit')),
+      commit: v.optional(text((id) => /^([\da-f]{40}|[\da-f]{64})$/.test(id), 'a full commit id')),
+      digest: text((digest) => /^sha256:[\da-f]{64}$/.test(digest), '"sha256:" and 64 hex digits'),
+      files: table(
+        text(isPlainPath, 'a path inside the skill'),
+        text((fingerprint) => /^[fxl] [\da-f]{40}$/.test(fingerprint), 'f, x or l, and a blob id'),
+      ),
+    },
+    'is missing, misplaced or unknown',
+  ),
+  v.check(
+    ({ source, ref, commit }) => (ref && commit ? true : !ref && !commit && !isGitUrl(source)),
+    'must have both a ref and a commit',
+  ),
+);
+
+const lockSchema = v.strictObject(
+  {
+    version: v.literal(LOCK_VERSION, `must be ${LOCK_VERSION}`),
+    skills: table(text(isSkillName, 'a plain folder name'), pinSchema),
+  },
+  'is missing or unknown',
+);
+
+/** A lock may come from a cloned repository, so each field is checked before git or the file system sees it. */
+function readLockFile(file: ConfigFile): LockFile {
+  const { path, within } = file;
+  if (within && !isProjectPath(realPath(path), within)) throw new UsageFailure(outsideProject(path));
+  const text = readText(path);
+  if (!text?.trim()) return { file, text, pins: new Map() };
+  const document = parseDocument(text, 'json', path);
+  if (typeof document.version === 'number' && document.version > LOCK_VERSION) {
+    const message = `A newer skills-sync wrote this file (format ${document.version}).`;
+    throw new UsageFailure({ code: 'bad-lock', path, message, fix: 'Upgrade skills-sync.' });
+  }
+  const result = v.safeParse(lockSchema, document, { abortEarly: true });
+  if (result.success) return { file, text, pins: result.output.skills };
+  const [issue] = result.issues;
+  const message = `${v.getDotPath(issue)} ${issue.message}.`;
+  throw new UsageFailure({ code: 'bad-lock', path, message, fix: 'Correct it, or restore the file from git.' });
+}
+
+export function readLock({ configFile }: Scope): LockFile {
+  return readLockFile({ ...configFile, path: join(dirname(configFile.path), 'skills-sync.lock'), format: 'json' });
+}
+
+/**
+ * The pins as this machine last installed them. When a newer lock arrives without the store, these tell a skill that
+ * is merely behind from one that was edited.
+ */
+export function readInstalled(host: Host, scope: Scope): LockFile {
+  const file: ConfigFile = { path: join(scopeFolder(host, scope), 'installed.json'), format: 'json' };
+  try {
+    return readLockFile(file);
+  } catch (error) {
+    throw new Failure({ ...toProblem(error, file.path), fix: 'Delete this record, then run `skills-sync install`.' });
+  }
+}
+
+export function pinValue({ source, path, ref, commit, digest, files }: Pin): Value {
+  return {
+    source,
+    path,
+    ...(ref && commit && { ref, commit }),
+    digest,
+    files: Object.fromEntries(sortedByPath(files)),
+  };
+}
+
+export function isSamePin(a: Pin | undefined, b: Pin | undefined): boolean {
+  return equalValues(a && pinValue(a), b && pinValue(b));
+}
+
+/**
+ * The action that sets these pins, and drops the undefined ones. The file is written sorted and without dates, so
+ * that it changes only when a pin does; the entries let `undo` take back one skill's change later.
+ */
+function pinEdits(lock: LockFile, verb: string, wanted: ReadonlyMap<string, Pin | undefined>): EditFile[] {
+  const changed = [...wanted].filter(([name, pin]) => !isSamePin(pin, lock.pins.get(name)));
+  if (changed.length === 0) return [];
+  const changes = changed.map(([subject, pin]): EntryChange => {
+    const entry = { at: ['skills', subject], value: pin ? pinValue(pin) : null };
+    return { verb, subject, edit: { op: pin ? 'add' : 'drop', entry } };
+  });
+  const all = sortedByPath(new Map([...lock.pins, ...changed]));
+  const skills = Object.fromEntries(all.flatMap(([name, pin]) => (pin ? [[name, pinValue(pin)]] : [])));
+  const spell = (value: Value): string =>
+    `${JSON.stringify({ version: LOCK_VERSION, skills: value }, null, 2)}\n`.replaceAll(
+      '\n',
+      lock.text?.includes('\r\n') ? '\r\n' : '\n',
+    );
+  const { file, text: ifText } = lock;
+  return [
+    { op: 'edit', verb, path: file.path, file, changes, initial: spell({}), exactly: { ifText, text: spell(skills) } },
+  ];
+}
+
+export const NOTE_VERSION = 'note version';
+
+/** The lock comes last: until it has changed, the same command finds the work unfinished. */
+export function pinActions(host: Host, scope: Scope, pins: ReadonlyMap<string, Pin | undefined>): EditFile[] {
+  const verb = [...pins.values()].some(Boolean) ? 'pin' : 'unpin';
+  return [...pinEdits(readInstalled(host, scope), NOTE_VERSION, pins), ...pinEdits(readLock(scope), verb, pins)];
+}
+
+/** Spells a folder so that it is found on another machine too, where that can be done. */
+export function portableSource(host: Host, scope: Scope, source: string): string {
+  if (isGitUrl(source)) return source;
+  if (scope.kind === 'project' && isInside(source, scope.root)) return `./${portablePath(scope.root, source)}`;
+  return isInside(source, host.home) ? `~/${portablePath(host.home, source)}` : source;
+}
+
+export function locateSource(host: Host, scope: Scope, source: string): string {
+  return isGitUrl(source) ? source : realPath(expandPath(host, source, scope.root));
+}

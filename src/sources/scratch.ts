@@ -1,0 +1,44 @@
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { listFolder } from '../system/files.ts';
+import type { Host } from '../system/host.ts';
+import { isRunning, processMark } from '../system/lock.ts';
+
+const PREFIX = 'skills-sync-fetch-';
+
+/** What the work on sources needs for the length of one command. */
+export interface Scratch {
+  host: Host;
+  /** Whether git may ask for a password. */
+  interactive: boolean;
+  /** `beforePrompt` says that git may ask for a password next. */
+  progress(text: string, beforePrompt?: boolean): void;
+  /** A new, empty folder that no client scans. */
+  newFolder(): string;
+}
+
+/** Nothing fetched outlives the command, so there is no cache to go stale, to lock or to hold a secret. */
+export async function withScratch<T>(
+  setting: Omit<Scratch, 'newFolder'>,
+  work: (scratch: Scratch) => Promise<T>,
+): Promise<T> {
+  const { env } = setting.host;
+  const temporary = realpathSync(env.TMPDIR || env.TEMP || '/tmp');
+  for (const { name } of listFolder(temporary)) {
+    if (name.startsWith(PREFIX) && !isRunning(name.slice(PREFIX.length))) sweep(join(temporary, name));
+  }
+  const top = mkdtempSync(join(temporary, `${PREFIX}${processMark()}-`));
+  try {
+    return await work({ ...setting, newFolder: () => mkdtempSync(join(top, 'd')) });
+  } finally {
+    sweep(top);
+  }
+}
+
+function sweep(folder: string): void {
+  try {
+    rmSync(folder, { recursive: true, force: true });
+  } catch {
+    // Another user's, or still held by a git that is ending. A later run tries again.
+  }
+}

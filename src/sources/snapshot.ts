@@ -1,0 +1,133 @@
+import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { JUNK } from '../skills/junk.ts';
+import { SKILL_FILE } from '../skills/scan.ts';
+import { entryKind } from '../skills/tree.ts';
+import { ignoredBelow } from '../system/git.ts';
+import type { Host } from '../system/host.ts';
+import type { Problem } from '../system/problem.ts';
+import { someOf } from '../system/words.ts';
+import type { Files } from './content.ts';
+import { tooManyFiles } from './git.ts';
+import { checkLayout, isPlainPath, LIMITS, MB, tooLarge, unsafe } from './refusals.ts';
+
+export interface Listed {
+  path: string;
+  /** A manifest's kinds, or `submodule`. */
+  kind: string;
+  size: number;
+  /** What `load` finds the bytes by. */
+  id: string;
+}
+
+/** A source at one moment: a commit, or a folder as it is now. Bytes are read only once the limits are checked. */
+export interface Snapshot {
+  source: string;
+  commit?: string;
+  files: Listed[];
+  load(files: readonly Listed[]): Promise<Buffer[]>;
+}
+
+/** Follows no link. What git ignores there, such as a .env file, is the author's own and is left out. */
+export function folderSnapshot(host: Host, source: string): Snapshot {
+  const files: Listed[] = [];
+  const visit = (prefix: string): void => {
+    for (const name of readdirSync(join(source, prefix))) {
+      const path = prefix + name;
+      if (JUNK.has(name) || ignored.has(path)) continue;
+      const id = join(source, path);
+      const stats = lstatSync(id);
+      if (stats.isDirectory()) visit(`${path}/`);
+      else if (stats.isFile() || stats.isSymbolicLink())
+        files.push({ path, kind: entryKind({ path, stats }), size: stats.size, id });
+      if (files.length > LIMITS.sourceFiles) throw tooManyFiles(source);
+    }
+  };
+  const ignored = new Set(ignoredBelow(host, source));
+  visit('');
+  const read = ({ kind, id }: Listed): Buffer => (kind === 'l' ? readlinkSync(id, 'buffer') : readFileSync(id));
+  return { source, files, load: async (wanted) => wanted.map(read) };
+}
+
+export function isJunkPath(path: string): boolean {
+  return path.split('/').some((name) => JUNK.has(name));
+}
+
+/** `folder` is relative to the source, whose top is ".". */
+export function prefixOf(folder: string): string {
+  return folder === '.' ? '' : `${folder}/`;
+}
+
+export function hasSkill({ files }: Snapshot, folder: string): boolean {
+  const wanted = prefixOf(folder) + SKILL_FILE;
+  return files.some(({ path }) => path === wanted);
+}
+
+function listSkill(snapshot: Snapshot, folder: string, label: string): Listed[] {
+  const prefix = prefixOf(folder);
+  const all = snapshot.files.filter(({ path }) => path.startsWith(prefix));
+  const odd = all.find(({ path }) => !isPlainPath(path));
+  if (odd) throw unsafe(label, `The name "${odd.path}" could lead out of the skill, or is not valid on every system.`);
+  const files = all
+    .map((file) => ({ ...file, path: file.path.slice(prefix.length) }))
+    .filter(({ path }) => !isJunkPath(path));
+  if (files.length > LIMITS.skillFiles) throw tooLarge(label, `This skill holds over ${LIMITS.skillFiles} files.`);
+  if (sizeOf(files) > LIMITS.skillBytes) throw tooLarge(label, `This skill holds over ${LIMITS.skillBytes / MB} MB.`);
+  return files;
+}
+
+function sizeOf(files: readonly Listed[]): number {
+  return files.reduce((sum, { size }) => sum + size, 0);
+}
+
+export interface Taken {
+  content: Files;
+  /** What the skill needs and we do not fetch. */
+  omissions: Problem[];
+}
+
+function omissionsOf(label: string, files: readonly Listed[], content: Files): Problem[] {
+  const isPointer = (bytes: Buffer): boolean => bytes.toString('latin1', 0, 40).startsWith('version https://git-lfs.');
+  const paths = [
+    ...files.filter(({ kind }) => kind === 'submodule').map(({ path }) => path),
+    ...[...content].filter(([, { bytes }]) => isPointer(bytes)).map(([path]) => path),
+  ];
+  if (paths.length === 0) return [];
+  const message = `Submodules and Git LFS content are not fetched, so the skill lacks: ${someOf(paths)}.`;
+  const fix = 'If it needs them, clone the source yourself and add that folder.';
+  return [{ code: 'source-incomplete', severity: 'warning', path: label, message, fix }];
+}
+
+/**
+ * Reads several skills in one go. The result gives each by its folder, and throws for one that is refused, so that
+ * a caller can go on with the others.
+ */
+export async function readSkills(snapshot: Snapshot, folders: readonly string[]): Promise<(folder: string) => Taken> {
+  const labelOf = (folder: string): string => (folder === '.' ? snapshot.source : `${snapshot.source} (${folder})`);
+  const listings = new Map<string, Listed[]>();
+  const refusals = new Map<string, unknown>();
+  for (const folder of folders) {
+    try {
+      listings.set(folder, listSkill(snapshot, folder, labelOf(folder)));
+    } catch (refusal) {
+      refusals.set(folder, refusal);
+    }
+  }
+  const wanted = [...listings.values()].flat().filter(({ kind }) => kind !== 'submodule');
+  if (sizeOf(wanted) > LIMITS.takenBytes)
+    throw tooLarge(snapshot.source, `These skills hold over ${LIMITS.takenBytes / MB} MB.`);
+  const loaded = new Map((await snapshot.load(wanted)).map((bytes, index) => [wanted[index], bytes]));
+
+  return (folder) => {
+    const files = listings.get(folder);
+    if (!files) throw refusals.get(folder);
+    const content = new Map(
+      files.flatMap((file) => {
+        const bytes = loaded.get(file);
+        return bytes ? [[file.path, { kind: file.kind, bytes }] as const] : [];
+      }),
+    );
+    checkLayout(labelOf(folder), content);
+    return { content, omissions: omissionsOf(labelOf(folder), files, content) };
+  };
+}
