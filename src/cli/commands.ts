@@ -2,6 +2,14 @@ import type { CommandSpec, OptionSpec } from './command.ts';
 
 const TOOL: OptionSpec = { flags: '-t, --tool <tool>', summary: 'only this tool; may be repeated', many: true };
 const LOCAL: OptionSpec = { flags: '--local', summary: 'only for you, in this project' };
+const REVIEW: OptionSpec[] = [
+  { flags: '--allow-risk', summary: 'take skills in spite of high-severity findings' },
+  { flags: '--full', summary: 'show every finding and every changed line' },
+];
+const ALLOW_OUTSIDE: OptionSpec = {
+  flags: '--allow-outside',
+  summary: "let a project's lock copy from elsewhere on this machine",
+};
 
 /** Each command's code is loaded when it runs. */
 export const COMMANDS: CommandSpec[] = [
@@ -63,7 +71,13 @@ export const COMMANDS: CommandSpec[] = [
     usage: 'resolve <skill>',
     summary: 'settle a conflict by keeping one side',
     writes: true,
-    options: [{ flags: '--keep <side>', summary: '"store", or a tool', required: true }],
+    options: [
+      {
+        flags: '--keep <side>',
+        summary: '"store" or a tool; after an update, also "upstream" or "merged"',
+        required: true,
+      },
+    ],
     load: () => import('./commands/resolve.ts'),
   },
   {
@@ -109,5 +123,41 @@ export const COMMANDS: CommandSpec[] = [
     writes: true,
     options: [{ flags: '--off', summary: 'let the model start it again' }],
     load: () => import('./commands/manual.ts'),
+  },
+  {
+    usage: 'add <source>',
+    summary: 'review and install skills from git or a folder',
+    writes: true,
+    options: [
+      { flags: '-s, --skill <name>', summary: 'this skill of the source; may be repeated', many: true },
+      { flags: '--ref <ref>', summary: 'the branch, tag or commit to follow' },
+      ...REVIEW,
+    ],
+    load: () => import('./commands/add.ts'),
+  },
+  {
+    usage: 'install',
+    summary: 'install the skills that the lock file pins',
+    writes: true,
+    options: [...REVIEW, ALLOW_OUTSIDE],
+    load: () => import('./commands/install.ts'),
+  },
+  {
+    usage: 'update [skills...]',
+    summary: 'take upstream changes, merged with your edits',
+    writes: true,
+    options: [
+      { flags: '--check', summary: 'write nothing; exit 1 if anything changed upstream' },
+      { flags: '--ref <ref>', summary: 'follow this branch, tag or commit from now on' },
+      ...REVIEW,
+      ALLOW_OUTSIDE,
+    ],
+    load: () => import('./commands/update.ts'),
+  },
+  {
+    usage: 'remove <skills...>',
+    summary: 'move skills to the history, with mirrors and pins',
+    writes: true,
+    load: () => import('./commands/remove.ts'),
   },
 ];

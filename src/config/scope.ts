@@ -22,6 +22,10 @@ export interface Scope {
 const PROJECT_CONFIG = join('.agents', 'skills-sync.toml');
 const STORE = join('.agents', 'skills');
 
+/** Lies beside the config. In a fresh clone whose store git ignores, it may be all there is. */
+export const LOCK_FILE = 'skills-sync.lock';
+const PROJECT_MARKS = [STORE, PROJECT_CONFIG, join('.agents', LOCK_FILE)];
+
 export function userScope(host: Host): Scope {
   const configFile: ConfigFile = { path: join(configHome(host), 'skills-sync', 'config.toml'), format: 'toml' };
   return { kind: 'user', root: host.home, mainRoot: host.home, configFile };
@@ -84,7 +88,7 @@ export function findScope(host: Host, wanted: 'user' | 'nearest' | 'new' | 'proj
   const folders = ancestors(host.cwd, gitRoot);
   const belowHome = folders.includes(host.home) ? folders.slice(0, folders.indexOf(host.home)) : folders;
   const root =
-    belowHome.find((folder) => existsSync(join(folder, STORE)) || existsSync(join(folder, PROJECT_CONFIG))) ??
+    belowHome.find((folder) => PROJECT_MARKS.some((mark) => existsSync(join(folder, mark)))) ??
     { nearest: undefined, new: gitRoot, project: gitRoot ?? host.cwd }[wanted];
   if (root !== undefined && !belongsToUser(host, root)) return projectScope(host, root);
   if (wanted !== 'project') return userScope(host);

@@ -1,6 +1,6 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import * as v from 'valibot';
-import type { Scope } from '../config/scope.ts';
+import { LOCK_FILE, type Scope } from '../config/scope.ts';
 import { equalValues } from '../formats/entries.ts';
 import { parseDocument } from '../formats/read.ts';
 import type { Value } from '../formats/types.ts';
@@ -106,7 +106,7 @@ function readLockFile(file: ConfigFile): LockFile {
 }
 
 export function readLock({ configFile }: Scope): LockFile {
-  return readLockFile({ ...configFile, path: join(dirname(configFile.path), 'skills-sync.lock'), format: 'json' });
+  return readLockFile({ ...configFile, path: join(dirname(configFile.path), LOCK_FILE), format: 'json' });
 }
 
 /**

@@ -4,12 +4,15 @@ import { checkTools, ownerOf } from '../arguments.ts';
 import { outcomeReport } from '../changes.ts';
 import type { Invocation, Report } from '../command.ts';
 import { requestOf } from '../invocation.ts';
+import { CLASH_SIDES, settle } from '../settle-clash.ts';
 
 export async function run(invocation: Invocation<{ keep: string }>): Promise<Report> {
   const { host, args, options } = invocation;
   const [skill = ''] = args;
   const scope = await ownerOf(invocation, skill);
-  await checkTools(host, scope, [options.keep], ['store']);
+  await checkTools(host, scope, [options.keep], [...CLASH_SIDES]);
+  const settled = await settle(invocation, scope, skill, options.keep);
+  if (settled) return settled;
   const outcome = await reconcile(host, scope, {
     ...requestOf(invocation),
     steps: [resolving(skill, options.keep)],

@@ -1,0 +1,27 @@
+import { checkRemovable, proposeRemoval } from '../../sources/remove.ts';
+import { reconcile } from '../../sync/reconcile.ts';
+import { loadSetup } from '../../sync/setup.ts';
+import { recoverKilledRun } from '../../sync/transaction.ts';
+import { ownersOf } from '../arguments.ts';
+import { joinReports } from '../changes.ts';
+import type { Invocation, Report } from '../command.ts';
+import { requestOf } from '../invocation.ts';
+import { sourceReport } from '../source-session.ts';
+
+export async function run(invocation: Invocation): Promise<Report> {
+  const { host, args, options } = invocation;
+  const request = requestOf(invocation);
+  const owners = await ownersOf(invocation, args);
+  // A killed `remove` may have taken a skill and left its mirrors, so its name must still be accepted.
+  const resumes = !options.dryRun && owners[0] !== undefined && (await recoverKilledRun(host, owners[0][0], request));
+  if (!resumes) for (const [scope, names] of owners) checkRemovable(await loadSetup(host, scope), names);
+
+  const reports: Report[] = [];
+  for (const [scope, names] of owners) {
+    const outcome = await reconcile(host, scope, { ...request, steps: [({ setup }) => proposeRemoval(setup, names)] });
+    const undo = `skills-sync undo${scope.kind === 'user' ? ' --global' : ''}`;
+    const closing = outcome.run === undefined ? [] : [`Saved in the history: \`${undo}\` brings it all back.`];
+    reports.push({ ...sourceReport(outcome, options.dryRun), closing });
+  }
+  return reports.length === 1 && reports[0] ? reports[0] : joinReports(reports);
+}

@@ -1,0 +1,38 @@
+import { checkRef } from '../../sources/spec.ts';
+import { planUpdate } from '../../sources/update.ts';
+import { UsageFailure } from '../../system/problem.ts';
+import { ownersOf } from '../arguments.ts';
+import { joinReports } from '../changes.ts';
+import type { Invocation, Report } from '../command.ts';
+import { scopeOf } from '../invocation.ts';
+import { type Conclusion, conclude, inSession } from '../source-session.ts';
+
+type Options = Conclusion & { check?: boolean; ref?: string; allowOutside?: boolean };
+
+export async function run(typed: Invocation<Options>): Promise<Report> {
+  const { args } = typed;
+  const options = { ...typed.options, dryRun: typed.options.dryRun || typed.options.check };
+  const invocation = { ...typed, options };
+  checkRef(options.ref);
+  if (options.ref !== undefined && args.length === 0) {
+    throw new UsageFailure({
+      code: 'bad-option',
+      message: '--ref needs the skills that are to follow it.',
+      fix: 'Name them.',
+    });
+  }
+  const reports: Report[] = [];
+  for (const [scope, names] of args.length > 0
+    ? await ownersOf(invocation, args)
+    : [[scopeOf(invocation), args] as const]) {
+    reports.push(
+      await inSession(invocation, scope, async (session) => {
+        const changes = await planUpdate(session, { ...options, names });
+        const report = await conclude(invocation, session, changes, options);
+        if (changes.length === 0) return { ...report, closing: [`No skill is pinned in ${session.lock.file.path}.`] };
+        return options.check ? { ...report, unsettled: changes.some(({ state }) => state !== 'current') } : report;
+      }),
+    );
+  }
+  return reports.length === 1 && reports[0] ? reports[0] : joinReports(reports);
+}

@@ -1,0 +1,152 @@
+import { join } from 'node:path';
+import { ABSENT, type Put } from '../plan/action.ts';
+import { copyTree } from '../skills/copy.ts';
+import { type Problem, toProblem } from '../system/problem.ts';
+import { type Draft, draftOf } from './clashes.ts';
+import {
+  blobOf,
+  digestOf,
+  type FileData,
+  type Files,
+  fingerprintsOf,
+  manifestOf,
+  matches,
+  writeContent,
+} from './content.ts';
+import type { Pin } from './lock-file.ts';
+import { type Merged, mergeSkill, type Recall, type Side } from './merge.ts';
+import { recallOriginal, wasMerged } from './originals.ts';
+import { type Review, reviewSkill } from './review.ts';
+import { freePlace, type Present, type Session } from './session.ts';
+import type { Taken } from './snapshot.ts';
+
+/** One version of an upstream skill, in hand. */
+export interface Version {
+  pin: Pin;
+  content: Files;
+  omissions?: Problem[];
+}
+
+export function versionOf(
+  place: Pick<Pin, 'source' | 'path' | 'ref' | 'commit'>,
+  { content, omissions }: Taken,
+): Version {
+  return { pin: { ...place, digest: digestOf(content), files: fingerprintsOf(content) }, content, omissions };
+}
+
+/** What a command would do about one skill. Nothing is written until it is applied. */
+export interface Change {
+  skill: string;
+  state: 'new' | 'updated' | 'merged' | 'clash' | 'current' | 'gone' | 'missing' | 'refused';
+  problems: Problem[];
+  from?: Pin;
+  /** The version to pin, unless there is a clash. */
+  to?: Version;
+  /** Replaces the skill in the store. */
+  put?: Put;
+  /** The result of a merge with local edits. */
+  merged?: Files;
+  draft?: Draft;
+  review?: Review;
+  /** The upstream files of `from`, as far as they can be had. */
+  before?: Files;
+}
+
+export function refused(skill: string, error: unknown, path: string): Change {
+  return { skill, state: 'refused', problems: [{ ...toProblem(error, path), skill }] };
+}
+
+/** One skill's failure stops no other. */
+export async function attempt(session: Session, skill: string, work: () => Promise<Change> | Change): Promise<Change> {
+  try {
+    return await work();
+  } catch (error) {
+    return refused(skill, error, join(session.store.path, skill));
+  }
+}
+
+/** Under the skill's own name, which `validate` compares with the frontmatter. */
+function stage({ scratch }: Session, name: string, content: Files, over?: Present): string {
+  const folder = join(scratch.newFolder(), name);
+  if (over) copyTree(over.skill.real, folder);
+  writeContent(folder, content, over?.content);
+  return folder;
+}
+
+export function newSkill(session: Session, skill: string, to: Version): Change {
+  const path = freePlace(session, skill);
+  const from = stage(session, skill, to.content);
+  const put: Put = {
+    op: 'put',
+    verb: 'install',
+    subject: skill,
+    path,
+    expect: ABSENT,
+    content: { kind: 'copy', from },
+  };
+  return { skill, state: 'new', problems: to.omissions ?? [], to, put, review: reviewSkill(from) };
+}
+
+/** Finds the bytes of an earlier upstream file: kept by us or by git, else in `fetched`. */
+export function recaller({ scratch }: Session, { skill }: Present, fetched?: Recall): Recall {
+  return async (blob) => (await recallOriginal(scratch, skill.real, blob)) ?? fetched?.(blob);
+}
+
+export async function mergeVersion(
+  session: Session,
+  present: Present,
+  to: Version,
+  recall: Recall,
+  keep?: Side,
+): Promise<Merged> {
+  const { scratch } = session;
+  const { content: store, base } = present;
+  if (wasMerged(scratch.host, to.pin.digest, store)) return { content: store, clashes: [] };
+  return mergeSkill(scratch, { base: base.files, store, upstream: to.content, recall, keep });
+}
+
+/** The change that gives a skill in the store this content. Its junk, such as node_modules, stays. */
+export function rewrittenSkill(session: Session, present: Present, to: Version, content: Files): Change {
+  const { skill, base: from } = present;
+  const change = { skill: skill.id, problems: to.omissions ?? [], from, to };
+  const isSame =
+    content.size === present.content.size && [...content].every(([path, file]) => present.content.get(path) === file);
+  if (isSame) return { ...change, state: from.digest === to.pin.digest ? 'current' : 'updated' };
+
+  const staged = stage(session, skill.id, content, present);
+  const isEdited = digestOf(content) !== to.pin.digest;
+  const put: Put = {
+    op: 'put',
+    verb: isEdited ? 'merge' : 'update',
+    subject: skill.id,
+    path: skill.real,
+    expect: { kind: 'content', manifest: manifestOf(present.content) },
+    content: { kind: 'copy', from: staged, keep: [] },
+  };
+  const review = reviewSkill(staged, skill.real);
+  return isEdited
+    ? { ...change, state: 'merged', put, review, merged: content }
+    : { ...change, state: 'updated', put, review };
+}
+
+/** Moves a skill in the store to another upstream version, keeping what was edited here. */
+export async function advancedSkill(session: Session, present: Present, to: Version, recall: Recall): Promise<Change> {
+  const { skill, base: from } = present;
+  const { content, clashes } = await mergeVersion(session, present, to, recall);
+  const before = await filesBefore(present, to, recall);
+  if (clashes.length === 0) return { ...rewrittenSkill(session, present, to, content), before };
+  const review = reviewSkill(stage(session, skill.id, to.content), skill.real);
+  const draft = draftOf(session, skill.id, { from, to, content, clashes });
+  return { skill: skill.id, state: 'clash', problems: to.omissions ?? [], from, to, draft, review, before };
+}
+
+async function filesBefore({ base, content }: Present, to: Version, recall: Recall): Promise<Files> {
+  const files = new Map<string, FileData>();
+  for (const [path, fingerprint] of base.files) {
+    if (to.pin.files.get(path) === fingerprint) continue;
+    const own = content.get(path);
+    const bytes = matches(own, fingerprint) ? own?.bytes : await recall(blobOf(fingerprint));
+    if (bytes) files.set(path, { kind: fingerprint.charAt(0), bytes });
+  }
+  return files;
+}

@@ -1,0 +1,116 @@
+import { hash } from 'node:crypto';
+import { renameSync, rmSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import * as v from 'valibot';
+import type { Scope } from '../config/scope.ts';
+import type { Value } from '../formats/types.ts';
+import { scopeFolder } from '../sync/state.ts';
+import { isGone, listFolder, makePrivateFolder } from '../system/files.ts';
+import type { Host } from '../system/host.ts';
+import type { Problem } from '../system/problem.ts';
+import { readStored, writeStored } from '../system/stored.ts';
+import { commandFor, someOf } from '../system/words.ts';
+import { digestOf, type Files, readContent, writeContent } from './content.ts';
+import { type Pin, pinSchema, pinValue } from './lock-file.ts';
+import type { Clash, Merged } from './merge.ts';
+import type { Session } from './session.ts';
+
+/**
+ * A clash is laid out for a merge by hand, in a folder that no client scans: `merge` holds the clashing files, and
+ * `upstream` the whole new version. The folder is named after what went into it, so it is never written over.
+ */
+export interface Draft {
+  skill: string;
+  folder: string;
+  from: Pin;
+  to: { pin: Pin; content: Files };
+  clashes: Clash[];
+  files: Files;
+}
+
+/** A draft as found on disk. */
+export interface Pending {
+  folder: string;
+  /** The digest of the version that it would replace. */
+  from: string;
+  to: Pin;
+  /** The digest of `merge` as we wrote it. */
+  drafted: string;
+}
+
+function clashesFolder(host: Host, scope: Scope, skill: string): string {
+  return join(scopeFolder(host, scope), 'clashes', skill);
+}
+
+export function clashingFiles({ content, clashes }: Merged): Files {
+  return new Map([...content].filter(([path]) => clashes.some((clash) => clash.path === path)));
+}
+
+export function draftOf({ scratch, scope }: Session, skill: string, merge: Merged & Pick<Draft, 'from' | 'to'>): Draft {
+  const { from, to, clashes } = merge;
+  const files = clashingFiles(merge);
+  const name = hash('sha256', JSON.stringify([from.digest, pinValue(to.pin), digestOf(files)])).slice(0, 8);
+  return { skill, folder: join(clashesFolder(scratch.host, scope, skill), name), from, to, clashes, files };
+}
+
+export function layOut({ folder, from, to, files }: Draft): void {
+  if (isGone(folder)) {
+    const partial = `${folder}.${process.pid}`;
+    makePrivateFolder(dirname(folder));
+    writeContent(join(partial, 'merge'), files);
+    writeContent(join(partial, 'upstream'), to.content);
+    renameSync(partial, folder);
+  }
+  // Written each time: the latest record marks the clash that was reported last.
+  writeStored(join(folder, 'clash.json'), { from: from.digest, to: pinValue(to.pin), drafted: digestOf(files) });
+}
+
+/** The latest first. */
+export function draftsOf(host: Host, scope: Scope, skill: string): Pending[] {
+  const top = clashesFolder(host, scope, skill);
+  const drafts = listFolder(top).flatMap(({ name }) => {
+    const record = join(top, name, 'clash.json');
+    const { data } = readStored<{ from: string; to: Value; drafted: string }>(record, ({ to }) => v.is(pinSchema, to));
+    return data
+      ? [{ ...data, to: v.parse(pinSchema, data.to), folder: dirname(record), time: statSync(record).mtimeMs }]
+      : [];
+  });
+  return drafts.sort((a, b) => b.time - a.time);
+}
+
+/** A clash is open for as long as the skill is at the version that it arose from, so `undo` opens it again. */
+export function openClashes(host: Host, scope: Scope, skill: string, base: Pin): Pending[] {
+  return draftsOf(host, scope, skill).filter(({ from }) => from === base.digest);
+}
+
+export function handMerge({ folder }: Pending): Files {
+  return readContent(join(folder, 'merge'));
+}
+
+export function isWorkedOn(pending: Pending): boolean {
+  return !isGone(join(pending.folder, 'merge')) && digestOf(handMerge(pending)) !== pending.drafted;
+}
+
+/** Clears away drafts that a later look at the source has overtaken, unless someone has worked on them. */
+export function dropDrafts(host: Host, scope: Scope, skill: string, except?: string): void {
+  for (const pending of draftsOf(host, scope, skill)) {
+    if (pending.folder !== except && !isWorkedOn(pending)) rmSync(pending.folder, { recursive: true });
+  }
+}
+
+export function settleHint(skill: string, folder: string): string {
+  const [store, merged] = ['store', 'merged'].map((side) => commandFor('resolve', skill, '--keep', side));
+  return `Run ${store} or \`--keep upstream\`; or edit the files in ${join(folder, 'merge')}, then run ${merged}.`;
+}
+
+export function clashProblem({ skill, folder, clashes }: Draft, path: string, isLaidOut: boolean): Problem {
+  const listed = someOf(clashes.map((clash) => `${clash.path} (${clash.cause})`));
+  return {
+    code: 'update-clash',
+    severity: 'error',
+    path,
+    skill,
+    message: `Your edits clash with upstream's in ${listed}. The skill stays as it is.`,
+    fix: isLaidOut ? settleHint(skill, folder) : `Run ${commandFor('update', skill)} to lay the clash out for a merge.`,
+  };
+}

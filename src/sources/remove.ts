@@ -1,0 +1,61 @@
+import { readHolding } from '../apply/holding.ts';
+import { isGlob } from '../config/globs.ts';
+import type { Layer } from '../config/layers.ts';
+import type { Edit } from '../formats/types.ts';
+import { unknownSkill } from '../operations/owner.ts';
+import { ABSENT, type Action, editFile } from '../plan/action.ts';
+import type { Setup } from '../plan/survey.ts';
+import type { Proposal } from '../sync/request.ts';
+import { realPlace } from '../system/paths.ts';
+import { Failure, type Problem } from '../system/problem.ts';
+import { pinActions, readLock } from './lock-file.ts';
+import { foreignOrigin } from './other-installers.ts';
+
+function layersOf({ layers }: Setup): Layer[] {
+  return layers.local ? [layers.shared, layers.local] : [layers.shared];
+}
+
+/** A pin or a switch whose skill is gone can be removed too. */
+export function checkRemovable(setup: Setup, names: readonly string[]): void {
+  const { store, scope } = setup;
+  const known = [...store.byId.keys(), ...readLock(scope).pins.keys()];
+  const isSwitched = (name: string): boolean => !isGlob(name) && layersOf(setup).some(({ skills }) => skills.has(name));
+  const unknown = names.find((name) => !known.includes(name) && !isSwitched(name));
+  if (unknown !== undefined) throw unknownSkill(unknown, known);
+}
+
+/** Takes skills to the history with their switches and pins. Of a skill that is a link, only the link goes. */
+export function proposeRemoval(setup: Setup, names: readonly string[]): Proposal {
+  const { store, scope, site } = setup;
+  const actions: Action[] = [];
+  const problems: Problem[] = [];
+  for (const subject of new Set(names)) {
+    const clash = store.clashes.get(subject);
+    if (clash) throw new Failure(clash);
+    const skill = store.byId.get(subject);
+    if (skill) {
+      const path = realPlace(skill.path);
+      actions.push({ op: 'put', verb: 'remove', subject, path, expect: readHolding(path), content: ABSENT });
+      const recordedIn = foreignOrigin(site.host, scope, skill).origin?.recordedIn;
+      if (recordedIn?.endsWith('.json')) {
+        const message = `Another installer's lock still lists "${subject}", so that installer may bring it back.`;
+        problems.push({
+          code: 'other-lock',
+          severity: 'note',
+          path: recordedIn,
+          skill: subject,
+          message,
+          fix: 'Remove it with that installer too.',
+        });
+      }
+    }
+    const drop: Edit = { op: 'drop', entry: { at: ['skills', subject], value: null }, keepDepth: 0 };
+    for (const { file, skills } of layersOf(setup)) {
+      if (skills.has(subject)) actions.push(editFile(file, 'drop switch', [drop], { subject }));
+    }
+  }
+  return {
+    actions: [...actions, ...pinActions(site.host, scope, new Map(names.map((name) => [name, undefined])))],
+    problems,
+  };
+}

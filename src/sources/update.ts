@@ -1,0 +1,142 @@
+import { SKILL_FILE } from '../skills/scan.ts';
+import { Failure, type Problem } from '../system/problem.ts';
+import { commandFor } from '../system/words.ts';
+import { advancedSkill, type Change, newSkill, recaller, type Version } from './change.ts';
+import { blobOf, editedPaths } from './content.ts';
+import { isSamePin } from './lock-file.ts';
+import { choosePins, isUnvouched, type Pinned, planPinned, type Supplier, unvouched } from './pinned.ts';
+import type { Remote } from './remote.ts';
+import type { Session } from './session.ts';
+import type { Snapshot } from './snapshot.ts';
+import { traceSkill } from './trace.ts';
+
+export interface UpdateOptions {
+  names: string[];
+  /** Follow this ref from now on. */
+  ref?: string;
+  allowOutside?: boolean;
+}
+
+function remark(
+  { name, pin }: Pinned,
+  code: string,
+  severity: Problem['severity'],
+  message: string,
+  fix: string,
+): Problem {
+  return { code, severity, path: pin.source, skill: name, message, fix };
+}
+
+class Update {
+  constructor(
+    private readonly session: Session,
+    private readonly options: UpdateOptions,
+  ) {}
+
+  private needsProof(skill: Pinned): boolean {
+    return !this.options.allowOutside && isUnvouched(this.session, skill);
+  }
+
+  private isCurrent({ pin, present }: Pinned, remote: Remote | undefined): boolean {
+    const { ref = pin.ref } = this.options;
+    if (!present || !isSamePin(present.base, pin) || ref === undefined || ref !== pin.ref) return false;
+    return (ref === pin.commit ? ref : remote?.find(ref)) === pin.commit;
+  }
+
+  private async keptOriginal({ present }: Pinned, path: string): Promise<Buffer | undefined> {
+    const fingerprint = present?.base.files.get(path);
+    return present && fingerprint ? recaller(this.session, present)(blobOf(fingerprint)) : undefined;
+  }
+
+  withoutSource(skill: Pinned): Change | undefined {
+    const { name, pin, present } = skill;
+    if (!present && this.options.names.length === 0) {
+      const problem = remark(
+        skill,
+        'not-installed',
+        'warning',
+        'It is in the lock but not in the store.',
+        'Run `skills-sync install`.',
+      );
+      return { skill: name, state: 'missing', problems: [problem], from: pin };
+    }
+    if (this.isCurrent(skill, undefined)) return { skill: name, state: 'current', problems: [], from: pin };
+    if (pin.commit !== undefined) return undefined;
+    if (this.needsProof(skill)) throw unvouched(this.session, skill);
+    if (this.options.ref === undefined) return undefined;
+    const fix = `Run ${commandFor('remove', name)}, then add it with --ref.`;
+    throw new Failure({
+      code: 'bad-source',
+      path: pin.source,
+      message: `"${name}" came from a plain folder, which has no refs.`,
+      fix,
+    });
+  }
+
+  async commits(skill: Pinned, remote: Remote): Promise<string[]> {
+    const { pin, present } = skill;
+    const latest = remote.find(this.options.ref ?? pin.ref ?? '');
+    if (!latest || this.isCurrent(skill, remote)) return [];
+    const wanted = [latest, this.needsProof(skill) ? pin.commit : undefined];
+    for (const path of present ? editedPaths(present.content, present.base.files) : []) {
+      if (!(await this.keptOriginal(skill, path))) wanted.push(present?.base.commit);
+    }
+    return wanted.filter((commit) => commit !== undefined);
+  }
+
+  /** Follows a skill that upstream moved or renamed. */
+  private async moved(skill: Pinned, supplier: Supplier, now: Snapshot): Promise<string | undefined> {
+    const { name, pin, present } = skill;
+    const text = (
+      (await this.keptOriginal(skill, SKILL_FILE)) ??
+      present?.content.get(SKILL_FILE)?.bytes ??
+      ''
+    ).toString();
+    const offer = await traceSkill(now, { name, path: pin.path, text, before: await supplier.pinned(pin) });
+    const isTaken = [...this.session.lock.pins.values()].some(
+      ({ source, path }) => source === pin.source && path === offer?.path,
+    );
+    return isTaken ? undefined : offer?.path;
+  }
+
+  private changeTo({ name, present }: Pinned, supplier: Supplier, to: Version): Promise<Change> | Change {
+    if (!present) return newSkill(this.session, name, to);
+    return advancedSkill(this.session, present, to, recaller(this.session, present, supplier.originals(present.base)));
+  }
+
+  async fromSource(skill: Pinned, supplier: Supplier): Promise<Change> {
+    const { name, pin } = skill;
+    if (this.isCurrent(skill, supplier.remote)) return { skill: name, state: 'current', problems: [], from: pin };
+    if (this.needsProof(skill)) {
+      const pinned = await supplier.pinned(pin);
+      if (!pinned || (await supplier.version(pinned, pin))?.pin.digest !== pin.digest)
+        throw unvouched(this.session, skill);
+    }
+    const { snapshot, ref } = await supplier.latest(this.options.ref ?? pin.ref);
+    const inPlace = await supplier.version(snapshot, { ...pin, ref });
+    if (inPlace) return this.changeTo(skill, supplier, inPlace);
+
+    const path = await this.moved(skill, supplier, snapshot);
+    const to = path === undefined ? undefined : await supplier.version(snapshot, { ...pin, ref, path });
+    if (!to) {
+      const message = `"${name}" is no longer there (${pin.path}). Your copy and its pin stay.`;
+      const problem = remark(
+        skill,
+        'gone-upstream',
+        'warning',
+        message,
+        `To drop it, run ${commandFor('remove', name)}.`,
+      );
+      return { skill: name, state: 'gone', problems: [problem], from: pin };
+    }
+    const change = await this.changeTo(skill, supplier, to);
+    const message = `"${name}" has moved from ${pin.path} to ${path}. It keeps its name here, and so its switches.`;
+    const fix = `To have it under upstream's name, run ${commandFor('remove', name)} and add it again.`;
+    return { ...change, problems: [...change.problems, remark(skill, 'moved-upstream', 'note', message, fix)] };
+  }
+}
+
+/** Brings pinned skills to what their refs name now. */
+export function planUpdate(session: Session, options: UpdateOptions): Promise<Change[]> {
+  return planPinned(session, choosePins(session, options.names), new Update(session, options));
+}
