@@ -60,8 +60,10 @@ export async function switchEdits(
   const draft = { ...layer, skills, globs: await compileGlobs([...skills.keys()]) };
   const drafted = layer === layers.shared ? { shared: draft } : { ...layers, local: draft };
   for (const skill of [...keys.values()].flat()) {
-    const overruled = (tools ?? allTools).filter((tool) => decide(drafted, skill, tool).on !== on);
-    if (overruled.length > 0) write(skill, on, tools && overruled);
+    for (const value of [undefined, on]) {
+      const overruled = (tools ?? allTools).filter((tool) => decide(drafted, skill, tool).on !== on);
+      if (overruled.length > 0) write(skill, value, tools && overruled);
+    }
   }
 
   const touched = new Set([...skills.keys(), ...layer.skills.keys()]);

@@ -24,6 +24,8 @@ export interface Adoption {
   from?: string;
   /** Where tools disagree, this one's version wins and the others go to the history. */
   winner?: string;
+  /** Nobody asked for these skills by name, so nothing moves while the store may only be out of reach. */
+  cautious?: boolean;
 }
 
 export function displace({ id, path, setup, holding }: Weighed, verb: string, expendable: boolean): Action {
@@ -100,7 +102,7 @@ async function planAdoption(
   adoption: Adoption,
 ): Promise<{ actions: Action[]; problems: Problem[] }> {
   const { store, layers } = survey;
-  const groups = choose(survey, adoption);
+  const groups = adoption.cautious && survey.halt ? [] : choose(survey, adoption);
   const moving = new Set([...store.byId.keys(), ...groups.flat().map(({ id }) => id)]);
   const finder = new EffectFinder(survey, caches);
   const moves: Action[] = [];

@@ -1,8 +1,8 @@
 import { sep } from 'node:path';
 import { readHolding } from '../apply/holding.ts';
 import type { Holding } from '../plan/action.ts';
-import type { Survey, ToolSetup } from '../plan/survey.ts';
-import type { Manifest } from '../skills/manifest.ts';
+import type { Place, Survey, ToolSetup } from '../plan/survey.ts';
+import { isPartOf, type Manifest } from '../skills/manifest.ts';
 import { type Skill, STORE_RULES, scanSkills } from '../skills/scan.ts';
 import { readManifest, type TreeCache } from '../skills/tree.ts';
 import { foldName, isInside, isProjectPath, realPath, realPlace } from '../system/paths.ts';
@@ -19,29 +19,22 @@ export interface Weighed extends Candidate {
   manifest: Manifest;
 }
 
+/** The copy of a skill that the store lost counts as the tool's own if it was edited, or may be the last. */
+function isOurs({ halt }: Survey, { mirror, found }: Place): boolean {
+  if (found.kind === 'source' || (mirror.source && mirror.want === 'copy')) return true;
+  if (found.kind !== 'content') return found.kind === 'link' && found.ours;
+  if (mirror.source) return found.written !== undefined || found.inGit;
+  return found.inGit || (!halt && isPartOf(found.manifest, found.written));
+}
+
 /** Candidates by folded name, real folders before links. */
 export function findCandidates(survey: Survey, tools: readonly ToolSetup[]): Map<string, Candidate[]> {
-  const { store, scope, state, places } = survey;
-  const ours = new Set(
-    places
-      .filter(
-        ({ mirror, found }) =>
-          (found.kind === 'link' && found.ours) ||
-          found.kind === 'source' ||
-          (mirror.source && mirror.want === 'copy') ||
-          (found.kind === 'content' && found.inGit),
-      )
-      .map(({ mirror }) => mirror.path),
-  );
+  const { store, scope, places } = survey;
+  const ours = new Set(places.filter((place) => isOurs(survey, place)).map(({ mirror }) => mirror.path));
   const groups = new Map<string, Candidate[]>();
   for (const setup of tools.filter(({ standing }) => standing === 'own')) {
-    const skips = (name: string, level: number): boolean => {
-      const path = setup.root + sep + name;
-      return (
-        STORE_RULES.skips(name, level) ||
-        (level === 1 && (ours.has(path) || (store.byId.has(name) && state.copies[path] !== undefined)))
-      );
-    };
+    const skips = (name: string, level: number): boolean =>
+      STORE_RULES.skips(name, level) || (level === 1 && ours.has(setup.root + sep + name));
     for (const skill of scanSkills(setup.root, { depth: setup.tool.discovery.scan.depth, skips }).skills) {
       const isStores = isInside(skill.real, store.real) || store.linkedTo.some((real) => isInside(real, skill.real));
       // What lies behind a linked category folder is not in the tool's folder at all.

@@ -37,7 +37,8 @@ async function expand({ store, scope, site, layers }: Setup, { keys, on }: Wish)
 /** An explicit enable also clears offs that were made inside a tool, however they are spelled. Ours are the planner's. */
 async function clearToolOffs({ setup, caches }: StepContext, wish: Wish, ids: readonly string[]): Promise<Action[]> {
   const { site, store } = setup;
-  const claimed = new Set(loadClaims(site.host).map(({ file, entry }) => entryKey(file, entry)));
+  const claims = loadClaims(site.host).filter(({ owner, file }) => owner === setup.scope.root || !file.within);
+  const claimed = new Set(claims.map(({ file, entry }) => entryKey(file, entry)));
   const userStore = ids.every((id) => store.byId.has(id)) ? undefined : readUserStore(site.host);
   const skills = ids.flatMap((id) => store.byId.get(id) ?? userStore?.byId.get(id) ?? []);
   const files = new ConfigFiles(site.host);

@@ -131,7 +131,9 @@ export function planEntries(
 
   // A tool's home variable may differ from run to run: an entry that is wanted in another home stays in this one.
   const wantedForTool = new Set(
-    wantedEntries.map(({ tool, entry, file }) => file.file.within ?? JSON.stringify([tool, entry])),
+    wantedEntries
+      .filter(({ ownership }) => ownership !== 'unwanted')
+      .map(({ tool, entry }) => JSON.stringify([tool, entry])),
   );
   for (const claim of [...own.values(), ...orphans]) {
     const { entry, subject, tool } = claim;
@@ -142,7 +144,9 @@ export function planEntries(
     if (!file || (isOwn && (handled.has(key) || wantedElsewhere || !mayRelease(claim)))) continue;
     const plan = planFor(file);
     plan.release.push(claim);
-    if (handled.has(key) || others.has(key) || !(file.problem || hasEntry(file.document, entry))) continue;
+    // Worktrees share a project's personal files together with the config behind them, so one speaks for all.
+    const askedByOthers = others.has(key) && !(isOwn && claim.file.within);
+    if (handled.has(key) || askedByOthers || !(file.problem || hasEntry(file.document, entry))) continue;
     plan.changes.push({
       verb: withdrawVerb(claim),
       edit: withdrawal(claim),

@@ -1,5 +1,5 @@
 import { dirname, sep } from 'node:path';
-import { valueAt } from '../formats/entries.ts';
+import { hasEntry, valueAt } from '../formats/entries.ts';
 import type { Entry } from '../formats/types.ts';
 import { isInside, portablePath } from '../system/paths.ts';
 import { ABSENT, type Put } from './action.ts';
@@ -14,6 +14,10 @@ export function excludeEntry(gitRoot: string, path: string): Entry {
     .replace(/[\\*?[\] ]/g, '\\$&')
     .replace(/[\r\n]/g, '?');
   return { at: ['lines'], value: `/${pattern}`, item: true };
+}
+
+export function isExcluded({ exclude, scope }: Survey, path: string): boolean {
+  return !!exclude && !!scope.checkout && hasEntry(exclude.document, excludeEntry(scope.checkout.root, path));
 }
 
 /** Keeps personal files out of git, through the repository's private ignore file. */

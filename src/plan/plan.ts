@@ -3,7 +3,7 @@ import type { Problem } from '../system/problem.ts';
 import { commandFor, plural, someOf } from '../system/words.ts';
 import type { About, Action, Claim, ClaimChanges, Put } from './action.ts';
 import { planEntries } from './entries.ts';
-import { planPlaceholders, wantedExcludes } from './git-files.ts';
+import { isExcluded, planPlaceholders, wantedExcludes } from './git-files.ts';
 import { ADOPT_EDIT, decideMirror, type Verdict } from './mirrors.ts';
 import type { Place, Survey } from './survey.ts';
 import { type Decided, wantedToggles } from './toggles.ts';
@@ -44,7 +44,7 @@ function haltProblem({ halt, store }: Survey, held: string[]): Problem {
     fix:
       halt === 'unreadable'
         ? 'Make the store readable again.'
-        : 'Bring the skills back, or confirm the loss with `skills-sync sync --prune`.',
+        : 'Bring the skills back, restore them from the copies with `skills-sync adopt`, or confirm the loss with `skills-sync sync --prune`.',
   };
 }
 
@@ -100,7 +100,7 @@ export function makePlan(survey: Survey): Plan {
   return {
     actions: [
       ...entries.actions.filter(isExclude),
-      ...removals,
+      ...removals.map((removal) => (isExcluded(survey, removal.path) ? { ...removal, personal: true } : removal)),
       ...puts,
       ...planPlaceholders(survey, decided),
       ...entries.actions.filter((action) => !isExclude(action)),

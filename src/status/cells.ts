@@ -26,6 +26,8 @@ export interface Explained extends Cell {
   decision: Decision;
   /** The client's entry for the skill or our copy of it. */
   listing?: Listing;
+  /** A second copy of it that the client offers as well. */
+  twin?: Listing;
   /** Other skills that go by the same name in this client. */
   namesakes: Listing[];
 }
@@ -122,6 +124,7 @@ export function explainer(survey: Survey, plan: Plan, setup: ToolSetup, view: Cl
       byIdentity
         .get(listing?.keys[identity] ?? id)
         ?.filter((other) => !listings.includes(other) && !other.reading.rejected) ?? [];
+    const twin = listings.find((other) => other.loads && other !== listing);
     const decision = decide(survey.layers, id, tool.id);
     const loads = listing?.loads ?? false;
     const conflict =
@@ -130,6 +133,6 @@ export function explainer(survey: Survey, plan: Plan, setup: ToolSetup, view: Cl
     let [state, reason] = decision.on ? asFound(setup, view, skill, listing) : asSwitchedOff(setup, decision, listing);
     if (conflict) [state, reason] = ['conflict', `${conflict.path}: ${conflict.message}`];
     else if (pending.has(id)) [state, reason] = ['drift', `the next sync will ${pending.get(id)}`];
-    return { state, loads, reason, from: loads ? listing?.path : undefined, decision, listing, namesakes };
+    return { state, loads, reason, from: loads ? listing?.path : undefined, decision, listing, twin, namesakes };
   };
 }

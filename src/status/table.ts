@@ -38,7 +38,7 @@ export async function readTable({ survey, plan, caches }: Sight, ids?: ReadonlyS
 
 /** Where a client's behaviour is not what the config alone would suggest. */
 export function cellProblems(skill: Skill, tool: Tool, cell: Explained): Problem[] {
-  const { state, loads, reason, decision, listing, namesakes } = cell;
+  const { state, loads, reason, decision, listing, twin, namesakes } = cell;
   const problems: Problem[] = [];
   const report = (code: string, severity: Problem['severity'], path: string, message: string, fix: string): void => {
     problems.push({ code, severity, path, skill: skill.id, tools: [tool.id], message, fix });
@@ -47,6 +47,14 @@ export function cellProblems(skill: Skill, tool: Tool, cell: Explained): Problem
   const why = `See ${commandFor('why', skill.id)}.`;
   const sentence = `${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`;
   if (state === 'rejected' || state === 'shadowed') report(state, 'warning', skill.path, sentence, why);
+  if (twin)
+    report(
+      'listed-twice',
+      'warning',
+      twin.path,
+      `${tool.label} lists this copy beside the store's "${skill.id}".`,
+      `Merge them with ${commandFor('adopt', skill.id)}.`,
+    );
   if (loads && !decision.on && listing?.unheeded) {
     const { path, ignoredBecause } = listing.unheeded.file;
     report(

@@ -40,7 +40,7 @@ export async function run(invocation: Invocation<{ tool?: string[]; mode?: Mode;
   const steps = [
     configuring({ ...options, tools: options.tool }),
     creatingStore,
-    ...(mayMove ? [adopting({ skills: [] })] : []),
+    ...(mayMove ? [adopting({ skills: [], cautious: true })] : []),
   ];
   const request = { ...requestOf(invocation), steps };
 
