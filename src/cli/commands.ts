@@ -1,5 +1,21 @@
 import type { CommandSpec, OptionSpec } from './command.ts';
 
+export const COMMON_OPTIONS: OptionSpec[] = [
+  { flags: '-g, --global', summary: 'act on your user skills' },
+  { flags: '-p, --project', summary: 'act on the project here' },
+  { flags: '-C <folder>', summary: 'run as if started in this folder' },
+  { flags: '--json', summary: 'print the result as JSON' },
+];
+
+const WRITE_OPTIONS: OptionSpec[] = [
+  { flags: '-n, --dry-run', summary: 'show what would change, and change nothing' },
+  { flags: '-y, --yes', summary: 'do not ask' },
+];
+
+export function ownOptions({ options = [], writes }: CommandSpec): OptionSpec[] {
+  return writes ? [...options, ...WRITE_OPTIONS] : options;
+}
+
 const TOOL: OptionSpec = { flags: '-t, --tool <tool>', summary: 'only this tool; may be repeated', many: true };
 const LOCAL: OptionSpec = { flags: '--local', summary: 'only for you, in this project' };
 const REVIEW: OptionSpec[] = [
@@ -11,7 +27,7 @@ const ALLOW_OUTSIDE: OptionSpec = {
   summary: "let a project's lock copy from elsewhere on this machine",
 };
 
-/** Each command's code is loaded when it runs. */
+/** Each command's code is loaded when it runs. Completion goes by the names of the placeholders. */
 export const COMMANDS: CommandSpec[] = [
   {
     usage: 'init',
@@ -47,6 +63,11 @@ export const COMMANDS: CommandSpec[] = [
     load: () => import('./commands/diff.ts'),
   },
   {
+    usage: 'why <skill>',
+    summary: 'show where each tool loads a skill from, or what stops it',
+    load: () => import('./commands/why.ts'),
+  },
+  {
     usage: 'enable <skills...>',
     summary: 'switch skills on, by name or glob',
     writes: true,
@@ -59,6 +80,28 @@ export const COMMANDS: CommandSpec[] = [
     writes: true,
     options: [TOOL, LOCAL],
     load: async () => ({ run: (await import('./commands/switch.ts')).disable }),
+  },
+  {
+    usage: 'pick [filter]',
+    summary: 'switch skills in an interactive grid',
+    writes: true,
+    options: [LOCAL],
+    load: () => import('./commands/pick.ts'),
+  },
+  {
+    usage: 'profile [action] [profile]',
+    summary: 'list the profiles, use one, or turn them off',
+    choices: ['list', 'use', 'off'],
+    writes: true,
+    options: [TOOL, LOCAL],
+    load: () => import('./commands/profile.ts'),
+  },
+  {
+    usage: 'new <name>',
+    summary: 'create a skill and mirror it',
+    writes: true,
+    options: [{ flags: '-d, --description <text>', summary: 'what it does and when to use it' }],
+    load: () => import('./commands/new.ts'),
   },
   {
     usage: 'adopt [skills...]',
@@ -159,5 +202,14 @@ export const COMMANDS: CommandSpec[] = [
     summary: 'move skills to the history, with mirrors and pins',
     writes: true,
     load: () => import('./commands/remove.ts'),
+  },
+  {
+    usage: 'completion <shell> [words...]',
+    summary: 'print the completion script for a shell',
+    choices: ['bash', 'zsh', 'fish'],
+    load: async () => {
+      const optionsOf = (spec?: CommandSpec): OptionSpec[] => [...(spec ? ownOptions(spec) : []), ...COMMON_OPTIONS];
+      return { run: (await import('./commands/completion.ts')).completing({ commands: COMMANDS, optionsOf }) };
+    },
   },
 ];

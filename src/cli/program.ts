@@ -8,22 +8,10 @@ import { realPath } from '../system/paths.ts';
 import { hasErrors, toProblem, UsageFailure } from '../system/problem.ts';
 import { withoutCredentials } from '../system/secrets.ts';
 import type { CommandSpec, CommonOptions, Invocation, OptionSpec, Report } from './command.ts';
-import { COMMANDS } from './commands.ts';
+import { COMMANDS, COMMON_OPTIONS, ownOptions } from './commands.ts';
 import { problemLines, tidyProblems } from './problems.ts';
 import { clearProgress, isTerminal, print, STDERR, STDOUT, write } from './terminal.ts';
 import { neutralise } from './text.ts';
-
-export const COMMON_OPTIONS: OptionSpec[] = [
-  { flags: '-g, --global', summary: 'act on your user skills' },
-  { flags: '-p, --project', summary: 'act on the project here' },
-  { flags: '-C <folder>', summary: 'run as if started in this folder' },
-  { flags: '--json', summary: 'print the result as JSON' },
-];
-
-export const WRITE_OPTIONS: OptionSpec[] = [
-  { flags: '-n, --dry-run', summary: 'show what would change, and change nothing' },
-  { flags: '-y, --yes', summary: 'do not ask' },
-];
 
 function toOption({ flags, summary, choices, many, required }: OptionSpec): Option {
   const option = new Option(flags, summary).makeOptionMandatory(required === true);
@@ -113,8 +101,8 @@ export async function runProgram(argv: string[]): Promise<number> {
   const named = COMMANDS.filter(({ usage }) => usage.split(' ')[0] === (isBare ? 'status' : name));
   for (const spec of named.length > 0 ? named : COMMANDS) {
     const command = program.command(spec.usage).description(spec.summary);
-    for (const option of [...(spec.options ?? []), ...(spec.writes ? WRITE_OPTIONS : [])])
-      command.addOption(toOption(option));
+    for (const option of ownOptions(spec)) command.addOption(toOption(option));
+    if (spec.choices) command.registeredArguments[0]?.choices(spec.choices);
     command.action(async () => {
       exitCode = await execute(spec, command, argv);
     });

@@ -36,9 +36,13 @@ export function write(stream: Stream, text: string): void {
   streamOf(stream).write(text);
 }
 
+export function usesColour({ env }: Host, stream: Stream): boolean {
+  return !env.NO_COLOR && env.TERM !== 'dumb' && isTerminal(stream);
+}
+
 export function print(host: Host, stream: Stream, lines: readonly Line[]): void {
   if (lines.length === 0) return;
-  const colour = !host.env.NO_COLOR && host.env.TERM !== 'dumb' && isTerminal(stream);
+  const colour = usesColour(host, stream);
   clearProgress();
   write(stream, lines.map((line) => `${renderLine(line, host.home, colour)}\n`).join(''));
 }

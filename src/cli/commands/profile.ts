@@ -1,0 +1,76 @@
+import { choosingProfile, listProfiles, overruledProblems, type ProfileWish } from '../../operations/profile.ts';
+import { readTable, tableProblems } from '../../status/table.ts';
+import { look, reconcile } from '../../sync/reconcile.ts';
+import { loadSetup } from '../../sync/setup.ts';
+import { type Problem, UsageFailure } from '../../system/problem.ts';
+import { plural } from '../../system/words.ts';
+import { checkTools, withLocal } from '../arguments.ts';
+import { heading, outcomeReport } from '../changes.ts';
+import type { Invocation, Report } from '../command.ts';
+import { requestOf, scopeOf } from '../invocation.ts';
+import { fit, styled } from '../text.ts';
+
+type ProfileInvocation = Invocation<{ tool?: string[]; local?: boolean }>;
+
+const LONGEST_NAME = 24;
+
+async function list(invocation: ProfileInvocation): Promise<Report> {
+  const scope = scopeOf(invocation);
+  const setup = await loadSetup(invocation.host, scope);
+  const profiles = await listProfiles(setup);
+  const width = Math.min(LONGEST_NAME, Math.max(...profiles.map(({ name }) => name.length)));
+  const lines = profiles.map(({ name, skills, tools }) => [
+    `  ${fit(name, width)}  ${skills.length} of ${plural(setup.store.skills.length, 'skill')}`,
+    ...(tools.length > 0 ? [styled('green', `, in use for ${tools.join(', ')}`)] : []),
+  ]);
+  const howTo = [`Define one in ${scope.configFile.path}:`, '  [profiles.writing]', '  skills = ["review", "doc-*"]'];
+  return {
+    scope,
+    json: { profiles },
+    lines: [heading(scope, `${plural(profiles.length, 'profile')}.`), ...(lines.length > 0 ? lines : howTo)],
+    problems: [],
+  };
+}
+
+async function choose(invocation: ProfileInvocation, name: string | false): Promise<Report> {
+  const { host, options } = invocation;
+  const { tool: tools, local, dryRun } = options;
+  const wish: ProfileWish = { name, tools, local };
+  const scope = scopeOf(invocation);
+  await checkTools(host, scope, tools);
+  const outcome = await reconcile(host, scope, { ...requestOf(invocation), steps: [choosingProfile(wish)] });
+  const report = outcomeReport(outcome, dryRun);
+  const table = dryRun ? { rows: [], views: [] } : await readTable(await look(host, scope, outcome.caches));
+  outcome.caches.save();
+  const loading = table.views.map(({ tool }) => ({
+    tool,
+    count: table.rows.filter(({ cells }) => cells.get(tool)?.loads).length,
+  }));
+  const wasAsked = (problem: Problem): boolean =>
+    problem.code === 'cannot-switch' && (!tools || tools.some((tool) => problem.tools?.includes(tool)));
+  const ofSwitches = tableProblems(table).filter(({ code }) => code !== 'rejected' && code !== 'shadowed');
+  return {
+    ...report,
+    json: {
+      ...report.json,
+      profile: name,
+      loads: Object.fromEntries(loading.map(({ tool, count }) => [tool.id, count])),
+    },
+    lines: [...report.lines, ...loading.map(({ tool, count }) => `${tool.label} now loads ${count} of them.`)],
+    problems: [...report.problems, ...overruledProblems(outcome.survey, wish), ...ofSwitches].map((problem) =>
+      wasAsked(problem) ? { ...problem, severity: 'error' } : problem,
+    ),
+  };
+}
+
+export async function run(invocation: ProfileInvocation): Promise<Report> {
+  const [action = 'list', name] = invocation.args;
+  if (action === 'list' && name === undefined) return list(invocation);
+  if (action === 'use' && name !== undefined) return choose(withLocal(invocation), name);
+  if (action === 'off' && name === undefined) return choose(withLocal(invocation), false);
+  throw new UsageFailure({
+    code: 'bad-option',
+    message: `"profile ${invocation.args.join(' ')}" is not a command.`,
+    fix: 'Run `skills-sync profile list`, `skills-sync profile use <name>` or `skills-sync profile off`.',
+  });
+}

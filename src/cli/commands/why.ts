@@ -1,0 +1,89 @@
+import type { Scope } from '../../config/scope.ts';
+import { namesIn, unknownSkill, userSkillIds } from '../../operations/owner.ts';
+import { originOf } from '../../sources/origin.ts';
+import type { Origin } from '../../sources/other-installers.ts';
+import { type Row, readTable } from '../../status/table.ts';
+import { type Answer, type Evidence, explainRow, explainStray } from '../../status/why.ts';
+import { look } from '../../sync/reconcile.ts';
+import type { Sight } from '../../sync/request.ts';
+import type { Host } from '../../system/host.ts';
+import { foldName } from '../../system/paths.ts';
+import type { Problem } from '../../system/problem.ts';
+import { commandFor } from '../../system/words.ts';
+import { ownerOf } from '../arguments.ts';
+import { heading } from '../changes.ts';
+import type { Invocation, Report } from '../command.ts';
+import { scopeOf } from '../invocation.ts';
+import { cellSpan } from '../table.ts';
+import { fit, type Line, shortenHome, styled, WIDTH, wrap } from '../text.ts';
+
+function evidenceLines({ kind, path, line, text }: Evidence): Line[] {
+  const place = [styled('dim', `  ${kind}: `), line === undefined ? path : `${path}:${line}`];
+  return text ? [place, styled('cyan', `    ${fit(text, WIDTH - 4).trimEnd()}`)] : [place];
+}
+
+function answerLines(answer: Answer, home: string): Line[] {
+  const { tool, reason, evidence, advice } = answer;
+  return [
+    '',
+    [styled('bold', `${tool.label}: `), cellSpan(answer)],
+    ...wrap(shortenHome(reason, home), '  '),
+    ...evidence.flatMap(evidenceLines),
+    ...(advice ? wrap(advice, '  ').map((line) => styled('dim', line)) : []),
+  ];
+}
+
+function originLine({ installer, source, path, ref, commit }: Origin): string {
+  const version = [ref, commit?.slice(0, 7)].filter(Boolean).join(' ');
+  return `from ${source}${path ? `, ${path}` : ''}${version ? `, at ${version}` : ''}, installed by ${installer}`;
+}
+
+async function lookUp(host: Host, scope: Scope, name: string): Promise<Sight & { row?: Row; problems: Problem[] }> {
+  const sight = await look(host, scope);
+  const id = [name, ...sight.survey.store.byId.keys()].findLast((id) => id.normalize() === name.normalize()) ?? name;
+  const { rows, views } = await readTable(sight, new Set([id]));
+  sight.caches.save();
+  const own = sight.plan.problems.filter(({ skill }) => skill !== undefined && foldName(skill) === foldName(id));
+  return { ...sight, row: rows[0], problems: [...own, ...views.flatMap(({ problems }) => problems)] };
+}
+
+export async function run(invocation: Invocation): Promise<Report> {
+  const { host, args } = invocation;
+  const [name = ''] = args;
+  // A project may hide a user skill, so it is asked before the skill's owner.
+  const here = await lookUp(host, scopeOf(invocation), name);
+  const owner = here.row ? here.survey.scope : await ownerOf(invocation, name);
+  const found = owner.root === here.survey.scope.root ? here : await lookUp(host, owner, name);
+  const { survey, row, problems } = found;
+  const answers = row ? explainRow(survey, row) : await explainStray(found, name);
+  if (!row && answers.length === 0) throw unknownSkill(name, [...namesIn(survey), ...userSkillIds(host)]);
+
+  const skill = row?.skill;
+  const { origin, problems: ofOrigin = [] } = skill && !row.foreign ? originOf(host, survey.scope, skill) : {};
+  const facts = [
+    ...(skill && skill.real !== skill.path ? [`  which is really ${skill.real}`] : []),
+    ...(origin ? wrap(originLine(origin), '  ') : []),
+  ];
+  const unmanaged = survey.tools.filter(({ enabled, tool }) => !enabled && tool.readsStore(survey.site));
+  const stray = `"${name}" is no folder of the store. If it is a tool's own skill, share it with ${commandFor('adopt', name)}.`;
+  return {
+    scope: survey.scope,
+    json: {
+      id: skill?.id ?? name,
+      path: skill?.path,
+      origin,
+      tools: Object.fromEntries(answers.map(({ tool, ...answer }) => [tool.id, answer])),
+    },
+    lines: [
+      heading(survey.scope, skill ? `${skill.id}, at ${skill.path}` : name),
+      ...facts,
+      ...answers.flatMap((answer) => answerLines(answer, host.home)),
+      ...unmanaged.flatMap(({ tool }) => [
+        '',
+        styled('dim', `${tool.label} is not managed; it still reads the store by itself.`),
+      ]),
+    ],
+    problems: [...problems, ...ofOrigin],
+    closing: row ? [] : ['', ...wrap(stray, '')],
+  };
+}

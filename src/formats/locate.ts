@@ -1,0 +1,21 @@
+import { findNodeAtLocation, parseTree } from 'jsonc-parser';
+import { equalValues, valueAt } from './entries.ts';
+import { parseDocument, withoutBom } from './read.ts';
+import { lineOfKey } from './toml-lines.ts';
+import type { Entry, Format } from './types.ts';
+
+/** The line on which an entry stands in a TOML or JSON file; of equal items, the last. */
+export function lineOfEntry(
+  text: string,
+  format: Format,
+  path: string,
+  { at, item, value }: Entry,
+): number | undefined {
+  const list = item ? valueAt(parseDocument(text, format, path), at) : undefined;
+  const place = Array.isArray(list) ? [...at, list.findLastIndex((element) => equalValues(element, value))] : at;
+  if (format === 'toml') return lineOfKey(text, place);
+  const json = withoutBom(text);
+  const tree = parseTree(json);
+  const node = tree && findNodeAtLocation(tree, place);
+  return node && json.slice(0, node.offset).split('\n').length;
+}

@@ -1,0 +1,93 @@
+import type { Layer, Layers } from '../config/layers.ts';
+import { choiceFor, definedProfiles, ownChoice, profileChoices, profileSkills } from '../config/profiles.ts';
+import type { Edit } from '../formats/types.ts';
+import { editFile } from '../plan/action.ts';
+import type { Setup } from '../plan/survey.ts';
+import type { Proposer } from '../sync/request.ts';
+import { type Problem, UsageFailure } from '../system/problem.ts';
+import { didYouMean } from '../system/suggest.ts';
+
+/** A profile to use, or false for none. */
+export interface ProfileWish {
+  name: string | false;
+  /** Tool ids; absent for every tool. */
+  tools?: string[];
+  local?: boolean;
+}
+
+export interface ProfileSummary {
+  name: string;
+  patterns: string[];
+  skills: string[];
+  /** The tools that use it now. */
+  tools: string[];
+}
+
+const managedTools = ({ tools }: Setup): string[] => tools.filter(({ enabled }) => enabled).map(({ tool }) => tool.id);
+
+export function listProfiles(setup: Setup): Promise<ProfileSummary[]> {
+  const { layers, store } = setup;
+  const defined = definedProfiles(layers.local?.config ?? {}, layers.shared.config);
+  return Promise.all(
+    [...defined].map(async ([name, { skills: patterns }]) => ({
+      name,
+      patterns,
+      skills: await profileSkills(patterns, [...store.byId.keys()]),
+      tools: managedTools(setup).filter((tool) => choiceFor(layers, tool)?.name === name),
+    })),
+  );
+}
+
+function checkDefined(layers: Layers, layer: Layer, name: string): void {
+  const known = [...definedProfiles(layer.config, layers.shared.config).keys()];
+  if (known.includes(name)) return;
+  const fix = layers.local?.config.profiles?.has(name)
+    ? 'It is a personal one, so add --local.'
+    : `${didYouMean(name, known)}Define it as a table under [profiles], with skills = ["a-name", "a-glob-*"].`;
+  throw new UsageFailure({
+    code: 'unknown-profile',
+    path: layer.file.path,
+    message: `There is no profile "${name}".`,
+    fix,
+  });
+}
+
+/** Sets or drops `profile` keys. An off is written as false only where a weaker choice would show through. */
+function profileEdits(layers: Layers, layer: Layer, { name, tools }: ProfileWish): Edit[] {
+  const { config } = layer;
+  const drop = (at: string[]): Edit => ({ op: 'drop', entry: { at, value: null }, keepDepth: 0 });
+  const weaker = layer === layers.shared ? {} : layers.shared.config;
+  const edits = (tools ?? [undefined]).flatMap((tool): Edit[] => {
+    const at = tool === undefined ? ['profile'] : ['tools', tool, 'profile'];
+    const beneath =
+      tool === undefined
+        ? profileChoices(weaker).some((choice) => choice.name !== false)
+        : (ownChoice(config) ?? ownChoice(weaker, tool) ?? ownChoice(weaker))?.name;
+    const value = name === false && !beneath ? undefined : name;
+    if (value === ownChoice(config, tool)?.name) return [];
+    return [value === undefined ? drop(at) : { op: 'add', entry: { at, value } }];
+  });
+  const ofSingleTools = tools ? [] : profileChoices(config).filter(({ at }) => at.length > 1);
+  return [...edits, ...ofSingleTools.map(({ at }) => drop(at))];
+}
+
+export function choosingProfile(wish: ProfileWish): Proposer {
+  return ({ setup: { layers } }) => {
+    const layer = (wish.local && layers.local) || layers.shared;
+    if (wish.name !== false) checkDefined(layers, layer, wish.name);
+    const edits = profileEdits(layers, layer, wish);
+    const action = { ...editFile(layer.file, 'update config', edits), removeIfEmpty: layer === layers.local };
+    return { actions: edits.length > 0 ? [action] : [] };
+  };
+}
+
+/** The tools for which a personal choice still overrules the wish. */
+export function overruledProblems(setup: Setup, { name, tools }: ProfileWish): Problem[] {
+  return (tools ?? managedTools(setup)).flatMap((tool): Problem[] => {
+    const choice = choiceFor(setup.layers, tool);
+    if (!choice || choice.name === name || choice.layer !== setup.layers.local) return [];
+    const message = `Your personal choice, ${choice.name === false ? 'no profile' : `"${choice.name}"`}, still holds here.`;
+    const fix = 'Run the command again with --local.';
+    return [{ code: 'cannot-switch', severity: 'error', path: choice.layer.file.path, tools: [tool], message, fix }];
+  });
+}
