@@ -9,6 +9,7 @@ import type { EditFile, EntryChange } from '../plan/action.ts';
 import { readText } from '../system/files.ts';
 import { isProjectPath, realPath } from '../system/paths.ts';
 import { Failure } from '../system/problem.ts';
+import { holdClientLock } from './client-lock.ts';
 import { changedMeanwhile, type Prepared } from './put.ts';
 import type { Workbench } from './workbench.ts';
 
@@ -74,14 +75,20 @@ export function prepareEdit(bench: Workbench, action: EditFile): Prepared | unde
     file,
     reversals: changes.flatMap((change) => reverse(document, change)).reverse(),
     claims,
+    precious: action.precious,
   };
   writeFileSync(bench.savedPath(step.number), JSON.stringify({ before, after }), { mode: 0o600 });
   const staged =
     after === undefined ? undefined : stageText(bench, real, after, !file.within && file.format !== 'lines');
-  const commit = (): void => {
-    if (readText(real) !== before) throw changedMeanwhile(path);
-    if (staged) renameSync(staged, real);
-    else unlinkSync(real);
+  const commit = async (): Promise<void> => {
+    const release = file.lock === undefined ? undefined : await holdClientLock(file.lock);
+    try {
+      if (readText(real) !== before) throw changedMeanwhile(path);
+      if (staged) renameSync(staged, real);
+      else unlinkSync(real);
+    } finally {
+      release?.();
+    }
   };
   return { step, commit };
 }

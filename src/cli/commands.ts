@@ -107,7 +107,11 @@ export const COMMANDS: CommandSpec[] = [
     usage: 'adopt [skills...]',
     summary: "move a tool's own skills into the store",
     writes: true,
-    options: [{ flags: '--from <tool>', summary: 'only from this tool' }],
+    options: [
+      { flags: '--from <tool>', summary: 'only from this tool' },
+      { flags: '--instructions', summary: "gather the tools' instructions in AGENTS.md instead" },
+      { flags: '--mcp', summary: "declare the tools' MCP servers in the config instead" },
+    ],
     load: () => import('./commands/adopt.ts'),
   },
   {

@@ -1,4 +1,5 @@
 import type { Cell, CellState } from '../status/cells.ts';
+import type { DotfileRow } from '../status/dotfiles.ts';
 import type { Row } from '../status/table.ts';
 import type { Tool } from '../tools/tool.ts';
 import { fit, type Line, type Span, type Style, styled, WIDTH } from './text.ts';
@@ -58,4 +59,16 @@ export function tableLines(rows: readonly Row[]): Line[] {
   return Array.from({ length: Math.ceil(tools.length / perBlock) }, (_, index) =>
     block(rows, tools.slice(index * perBlock, (index + 1) * perBlock)),
   ).flat();
+}
+
+/** A line for each dotfile, since not all reach the same tools. */
+export function dotfileLines(rows: readonly DotfileRow[]): Line[] {
+  const width = Math.min(Math.max(...rows.map(({ id }) => id.length)), 26);
+  return rows.flatMap(({ id, tools }): Line[] => {
+    const cells = Object.entries(tools).map(([tool, { state }]) => [`  ${tool} `, styled(STYLE[state], state)]);
+    const length = Object.entries(tools).reduce((sum, [tool, { state }]) => sum + tool.length + state.length + 3, 2);
+    return width + length <= WIDTH
+      ? [[`  ${fit(id, width)}`, ...cells.flat()]]
+      : [`  ${id}`, ...cells.map((cell) => ['  ', ...cell])];
+  });
 }

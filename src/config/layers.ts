@@ -6,6 +6,7 @@ import { expandPath, type Host } from '../system/host.ts';
 import { isProjectPath, realPath } from '../system/paths.ts';
 import { toProblem, UsageFailure } from '../system/problem.ts';
 import type { ConfigFile } from '../tools/tool.ts';
+import { dotfileMistake } from './dotfiles.ts';
 import { compileGlobs, type Globs } from './globs.ts';
 import type { Mistake } from './mistakes.ts';
 import { undefinedProfile } from './profiles.ts';
@@ -103,7 +104,11 @@ export async function loadLayers(host: Host, scope: Scope, read: TextReader = re
   const shared = await loadLayer(
     scope.configFile,
     read,
-    (config) => toolMistake(config, config, inProject) ?? storeOutside(host, scope, config) ?? undefinedProfile(config),
+    (config) =>
+      toolMistake(config, config, inProject) ??
+      storeOutside(host, scope, config) ??
+      dotfileMistake(config, inProject) ??
+      undefinedProfile(config),
   );
   const checkLocal = (config: Config): Mistake | undefined =>
     tooMuchForLocal(config) ?? toolMistake(config, shared.config, inProject) ?? undefinedProfile(config, shared.config);

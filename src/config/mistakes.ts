@@ -8,16 +8,19 @@ import { KNOWN_KEYS } from './schema.ts';
 export type Mistake = { at: string[] } & ({ known: string[]; hint?: string } | { message: string; fix: string });
 
 export function mistakeOf(issue: BaseIssue<unknown>): Mistake {
-  const at = (issue.path ?? []).map(({ key }) => key).filter((key) => typeof key === 'string');
+  const at = (issue.path ?? []).flatMap(({ key }) =>
+    typeof key === 'string' || typeof key === 'number' ? `${key}` : [],
+  );
   if (issue.expected === 'never') return { at, known: KNOWN_KEYS[at.length > 1 ? (at[0] ?? '') : ''] ?? [] };
   const choices = [...(issue.expected ?? '').matchAll(/"([^"]+)"/g)].map((match) => match[1] ?? '');
   const generic = choices.length > 0 ? `one of ${choices.join(', ')}` : `a value of type ${issue.expected}`;
   const expected = issue.message.startsWith('Invalid') ? generic : issue.message;
   if (issue.received === 'undefined')
     return { at: at.slice(0, -1), message: `"${at.join('.')}" is missing.`, fix: 'Add it.' };
+  const mayBeSecret = at[0] === 'mcp' && choices.length === 0;
   return {
     at,
-    message: `"${at.join('.')}" cannot be ${issue.received}.`,
+    message: `"${at.join('.')}" cannot be ${mayBeSecret ? 'that' : issue.received}.`,
     fix: `${typeof issue.input === 'string' ? didYouMean(issue.input, choices) : ''}Use ${expected}.`,
   };
 }

@@ -1,23 +1,12 @@
 import * as v from 'valibot';
 import { CLIENTS_WITH_HOMES } from '../tools/custom.ts';
+import { fileRuleSchema, serverSchema } from './dotfiles.ts';
+import { EDIT_POLICIES, isTable, tableOf } from './values.ts';
 
 export const MODES = ['auto', 'link', 'copy', 'native'] as const;
-export const EDIT_POLICIES = ['keep', 'adopt', 'restore'] as const;
 
 export type Mode = (typeof MODES)[number];
 export type EditPolicy = (typeof EDIT_POLICIES)[number];
-
-const isTable = (input: unknown): input is Record<string, unknown> =>
-  typeof input === 'object' && input !== null && !Array.isArray(input) && !(input instanceof Date);
-
-/** A table with free keys, read as a Map so that any name, `__proto__` too, is just a name. */
-function tableOf<Item extends v.GenericSchema>(item: Item): v.GenericSchema<unknown, Map<string, v.InferOutput<Item>>> {
-  return v.pipe(
-    v.custom<Record<string, unknown>>(isTable, 'a table'),
-    v.transform((table) => new Map(Object.entries(table))),
-    v.map(v.string(), item),
-  );
-}
 
 const onOrOff = v.boolean('true or false');
 
@@ -42,6 +31,10 @@ export const configSchema = v.strictObject({
   profiles: v.optional(tableOf(profileSchema)),
   tools: v.optional(tableOf(toolSchema)),
   skills: v.optional(tableOf(v.lazy((input) => (isTable(input) ? tableOf(onOrOff) : onOrOff)))),
+  instructions: v.optional(onOrOff),
+  subagents: v.optional(onOrOff),
+  mcp: v.optional(tableOf(serverSchema)),
+  files: v.optional(v.array(fileRuleSchema)),
 });
 
 export type Config = v.InferOutput<typeof configSchema>;
@@ -55,4 +48,6 @@ export const KNOWN_KEYS: Record<string, string[]> = {
   '': Object.keys(configSchema.entries),
   tools: Object.keys(toolSchema.entries),
   profiles: Object.keys(profileSchema.entries),
+  mcp: Object.keys(serverSchema.entries),
+  files: Object.keys(fileRuleSchema.entries),
 };

@@ -1,6 +1,7 @@
 import { sep } from 'node:path';
 import { decide } from '../config/decide.ts';
 import { type Candidate, surveyUnadopted } from '../operations/candidates.ts';
+import { shareable } from '../operations/shareable.ts';
 import type { Survey } from '../plan/survey.ts';
 import { STORE_RULES, scanSkills } from '../skills/scan.ts';
 import type { ClientView } from '../status/discovery.ts';
@@ -74,6 +75,8 @@ export async function examine(sight: Outcome): Promise<Examination> {
     ...problems,
     ...unadopted.flat().map(unmanaged),
     ...checkInstallers(survey),
+    ...(survey.dotfiles?.problems.filter((problem) => !sight.problems.includes(problem)) ?? []),
+    ...shareable(survey),
     ...clients.flatMap(({ budget }) => budget?.problem ?? []),
   ];
   return { survey, clients, diagnoses };

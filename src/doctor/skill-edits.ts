@@ -4,10 +4,9 @@ import { readHolding } from '../apply/holding.ts';
 import type { Scope } from '../config/scope.ts';
 import { ABSENT, type Content, type Put } from '../plan/action.ts';
 import { SKILL_FILE, type Skill } from '../skills/scan.ts';
-import { outsideProject } from '../sync/setup.ts';
 import { readText } from '../system/files.ts';
 import { isProjectPath, realPath } from '../system/paths.ts';
-import { Failure } from '../system/problem.ts';
+import { Failure, outsideProject } from '../system/problem.ts';
 import type { TextChange } from './diagnosis.ts';
 import { allowsImplicitUse, POLICY_FILE, withManualKey, withManualPolicy } from './edits/manual-only.ts';
 

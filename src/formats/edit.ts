@@ -34,7 +34,8 @@ export function editText(text: string, format: Format, edits: Edit[], path: stri
 function openEditor(text: string, format: Format, eol: string, path: string): Editor {
   try {
     if (format === 'toml') return new TomlEditor(text, eol);
-    return format === 'lines' ? linesEditor(text, eol) : jsonEditor(text, eol);
+    if (format === 'json' || format === 'jsonc') return jsonEditor(text, eol);
+    return linesEditor(text, eol, format === 'markdown');
   } catch (error) {
     if (error instanceof ParseError) throw cannotEdit(path, `line ${error.lineNumber} is not standard TOML`);
     if (error instanceof RangeError) throw cannotEdit(path, 'its values are nested too deeply');

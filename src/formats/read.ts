@@ -9,6 +9,7 @@ const MAX_NESTING = 200;
 
 export function parseDocument(text: string, format: Format, path: string): Document {
   const body = withoutBom(text);
+  if (format === 'markdown') return { lines: body.split(/\r?\n/).filter((line) => line !== '') };
   if (format === 'lines') return { lines: body === '' ? [] : body.replace(/\r?\n$/, '').split(/\r?\n/) };
   try {
     const value = format === 'toml' ? readToml(body, path) : readJson(body, format, path);

@@ -1,10 +1,11 @@
 export type Value = string | number | boolean | null | Value[] | { [key: string]: Value };
 
-/** A parsed config file. A `lines` file reads as `{ lines: [...] }`, without line endings. */
+/** A parsed config file. A `lines` file reads as `{ lines: [...] }`, without line endings; `markdown` does
+ * too, less the empty ones, and an added line is a paragraph of its own. */
 export type Document = { [key: string]: Value };
 
 /** `json` refuses comments and trailing commas, which `jsonc` allows. Every format allows a BOM and an empty file. */
-export type Format = 'toml' | 'json' | 'jsonc' | 'lines';
+export type Format = 'toml' | 'json' | 'jsonc' | 'lines' | 'markdown';
 
 /** One thing in a config file: the value of the key at `at`, or with `item`, one element of the array there. */
 export interface Entry {

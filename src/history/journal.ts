@@ -11,6 +11,8 @@ interface StepBase extends About {
   number: number;
   verb: string;
   path: string;
+  /** What it displaced may be the only copy. */
+  precious?: boolean;
 }
 
 export interface PutStep extends StepBase {
@@ -20,8 +22,6 @@ export interface PutStep extends StepBase {
   /** Our record of a copy at this path, before and after. */
   recordBefore?: Manifest;
   recordAfter?: Manifest;
-  /** What it displaced may be the only copy. */
-  precious?: boolean;
 }
 
 export interface MoveStep extends StepBase {

@@ -51,7 +51,7 @@ export function listRuns(scopeFolder: string): Run[] {
 export function summarise(folder: string, steps: readonly Step[]): Pick<Run, 'counts' | 'saved'> {
   const counts: Run['counts'] = {};
   for (const { verb } of steps) counts[verb] = (counts[verb] ?? 0) + 1;
-  const saved = steps.filter((step) => step.op === 'put' && step.precious);
+  const saved = steps.filter((step) => step.precious);
   return { counts, saved: saved.map(({ path, number }) => ({ from: path, at: savedPath(folder, number) })) };
 }
 

@@ -2,14 +2,14 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readHolding } from '../apply/holding.ts';
 import { ABSENT, type Action } from '../plan/action.ts';
+import { isDotfile } from '../plan/dotfiles.ts';
 import { holdingOf } from '../plan/mirrors.ts';
 import { makePlan } from '../plan/plan.ts';
 import type { Place, Survey } from '../plan/survey.ts';
 import { SKILL_FILE } from '../skills/scan.ts';
 import type { Proposer } from '../sync/request.ts';
-import { outsideProject } from '../sync/setup.ts';
 import { foldName, isProjectPath, realPath } from '../system/paths.ts';
-import { Failure, UsageFailure } from '../system/problem.ts';
+import { Failure, outsideProject, UsageFailure } from '../system/problem.ts';
 import { adopting } from './adopt.ts';
 import { findCandidates } from './candidates.ts';
 
@@ -49,6 +49,15 @@ function takeVersion({ scope }: Survey, { mirror }: Place, source: NonNullable<P
   };
 }
 
+export function noConflict(id: string, keep: string, sides: readonly string[]): UsageFailure {
+  const isCalm = sides.length === 0;
+  return new UsageFailure({
+    code: 'no-conflict',
+    message: isCalm ? `"${id}" has no conflict to settle.` : `"${keep}" has no version of "${id}" in this conflict.`,
+    fix: isCalm ? 'See the conflicts with `skills-sync status`.' : `Use --keep ${sides.join(' or --keep ')}.`,
+  });
+}
+
 /** Settles a conflict: one side's version becomes the store's, and every other goes to the history. */
 export function resolving(id: string, keep: string): Proposer {
   return async (context) => {
@@ -64,19 +73,14 @@ export function resolving(id: string, keep: string): Proposer {
       ...(places.length > 0 ? ['store', ...places.map(({ mirror }) => mirror.tool)] : []),
       ...candidates.map(({ setup }) => setup.tool.id),
     ]);
-    if (!sides.has(keep)) {
-      const message =
-        sides.size === 0
-          ? `"${id}" has no conflict to settle.`
-          : `"${keep}" has no version of "${id}" in this conflict.`;
-      const fix =
-        sides.size === 0
-          ? 'See the conflicts with `skills-sync status`.'
-          : `Use --keep ${[...sides].join(' or --keep ')}.`;
-      throw new UsageFailure({ code: 'no-conflict', message, fix });
-    }
+    if (!sides.has(keep)) throw noConflict(id, keep, [...sides]);
     if (keep === 'store') return { actions: places.map(setAside) };
     const winner = places.find(({ mirror }) => mirror.tool === keep);
+    if (winner && isDotfile(id) && (!winner.mirror.source || winner.mirror.text !== undefined)) {
+      const message = 'This was generated, or its source is no longer shared, so it cannot replace the source.';
+      const fix = 'Carry the edit over by hand, then use --keep store; or move this file away.';
+      throw new Failure({ code: 'cannot-keep', path: winner.mirror.path, message, fix });
+    }
     if (!winner?.mirror.source) return adopting({ skills: [id], winner: keep })(context);
     return { actions: [takeVersion(survey, winner, winner.mirror.source), ...places.map(setAside)] };
   };

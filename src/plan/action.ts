@@ -86,6 +86,8 @@ export interface EditFile extends Described {
   /** The text to start from if there is no file. */
   initial?: string;
   removeIfEmpty?: boolean;
+  /** It takes out what a person wrote, so its history never expires. */
+  precious?: boolean;
   /** If the file still reads `ifText`, it gets `text` instead of the changes. Undefined stands for no file. */
   exactly?: { ifText: string | undefined; text: string | undefined };
 }

@@ -17,6 +17,8 @@ export interface WantedEntry extends About {
    * `unwanted`: ours even without a claim, and to be taken out.
    */
   ownership?: 'ours' | 'theirs' | 'unwanted';
+  /** Containers deeper than this go with our last entry in them, even if they were there before it. */
+  keepDepth?: number;
 }
 
 export interface EntryPlan {
@@ -39,7 +41,9 @@ function sharedPrefix(a: readonly string[], b: readonly string[]): number {
 /** Containers that an earlier claim created are ours to remove with whichever entry leaves last. */
 function newClaim(owner: string, wanted: WantedEntry, neighbours: readonly Claim[]): Claim {
   const { file: observed, entry, subject, tool, personal } = wanted;
-  let keepDepth = observed.blank ? -1 : depthPresent(observed.document, entry.at);
+  let keepDepth = observed.blank
+    ? -1
+    : Math.min(depthPresent(observed.document, entry.at), wanted.keepDepth ?? Infinity);
   let createdFile = !observed.exists;
   for (const other of neighbours) {
     if (other.keepDepth < sharedPrefix(other.entry.at, entry.at)) keepDepth = Math.min(keepDepth, other.keepDepth);
@@ -56,7 +60,7 @@ function withdrawal({ entry, previous, keepDepth }: Claim): Edit {
 }
 
 function withdrawVerb({ file, tool }: Pick<Claim, 'file' | 'tool'>): string {
-  return file.format === 'lines' ? 'remove line' : tool ? 'clear entry' : 'remove entry';
+  return file.format === 'lines' || file.format === 'markdown' ? 'remove line' : tool ? 'clear entry' : 'remove entry';
 }
 
 function toAction({ file, changes, claim, release }: FilePlan): EditFile {
@@ -88,7 +92,8 @@ export function planEntries(
   const own = new Map<string, Claim>();
   const others = new Map<string, Claim>();
   const orphans: Claim[] = [];
-  for (const claim of survey.claims) {
+  const inherited = new Set(survey.dotfiles?.inherited);
+  for (const claim of [...survey.claims, ...inherited]) {
     if (survey.goneOwners.has(claim.owner)) orphans.push(claim);
     else (claim.owner === owner ? own : others).set(entryKey(claim.file, claim.entry), claim);
   }
@@ -121,11 +126,11 @@ export function planEntries(
     if (ownership === 'theirs') {
       if (claim) plan.release.push({ ...claim, createdFile: false });
     } else if (claim) {
-      if (!equalValues(claim.entry.value, entry.value)) plan.claim.push({ ...claim, entry });
+      if (inherited.has(claim) || !equalValues(claim.entry.value, entry.value)) plan.claim.push({ ...claim, entry });
     } else if (!met || ((ownership === 'ours' || others.has(key)) && hasEntry(file.document, entry))) {
-      const inherited = others.get(key);
+      const shared = others.get(key);
       const inFile = neighbours.filter((other) => other.file.path === file.file.path);
-      plan.claim.push(inherited ? { ...inherited, owner, entry } : newClaim(owner, wanted, inFile));
+      plan.claim.push(shared ? { ...shared, owner, entry } : newClaim(owner, wanted, inFile));
     }
   }
 

@@ -26,9 +26,14 @@ export function holdingOf(found: Found): Holding {
   return found.kind === 'content' || found.kind === 'stub' ? { kind: 'content', manifest: found.manifest } : ABSENT;
 }
 
-function conflict({ path, subject, tool, source }: Mirror, code: string, message: string, fix?: string): Verdict {
+function conflict(
+  { path, subject, tool, source, advice }: Mirror,
+  code: string,
+  message: string,
+  fix?: string,
+): Verdict {
   const keep = (side: string): string => commandFor('resolve', subject, '--keep', side);
-  const choose = `${source ? `Compare with ${commandFor('diff', subject)}, then run` : 'Run'} ${keep('store')} or ${keep(tool)}.`;
+  const choose = `${source ? `Compare with ${commandFor('diff', subject)}, then run` : 'Run'} ${keep('store')} or ${keep(tool)}.${advice ? ` ${advice}` : ''}`;
   return { problem: { code, severity: 'error', path, skill: subject, tools: [tool], message, fix: fix ?? choose } };
 }
 
@@ -49,7 +54,9 @@ function replace(place: Place, mayRemove: RemovalRule, expendable = true): Verdi
   if (source && want === 'copy') {
     return put(
       found.kind === 'content' ? 'update copy' : 'copy',
-      { kind: 'copy', from: source.real, omit: source.omit },
+      mirror.text === undefined
+        ? { kind: 'copy', from: source.real, omit: source.omit }
+        : { kind: 'file', text: mirror.text },
       true,
     );
   }

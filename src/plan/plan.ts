@@ -2,6 +2,7 @@ import type { Manifest } from '../skills/manifest.ts';
 import type { Problem } from '../system/problem.ts';
 import { commandFor, plural, someOf } from '../system/words.ts';
 import type { About, Action, Claim, ClaimChanges, Put } from './action.ts';
+import { dotfileProblems, isDotfile, isHeld } from './dotfiles.ts';
 import { planEntries } from './entries.ts';
 import { isExcluded, planPlaceholders, wantedExcludes } from './git-files.ts';
 import { ADOPT_EDIT, decideMirror, type Verdict } from './mirrors.ts';
@@ -22,12 +23,14 @@ export interface Plan {
 
 function mayRemove(survey: Survey, { mirror, found }: Place): boolean {
   if (survey.halt === 'unreadable') return false;
-  if (found.kind !== 'content' || mirror.source || found.inGit || survey.prune) return true;
+  if (found.kind !== 'content' || mirror.source || found.inGit || survey.prune || isDotfile(mirror.subject))
+    return true;
   return survey.halt === undefined && !survey.store.dangling.includes(mirror.subject);
 }
 
 /** A skill that is only out of sight keeps its toggles, or it would load when it returns. */
-function mayRelease({ halt, store }: Survey, { subject }: Claim): boolean {
+function mayRelease({ halt, store, dotfiles }: Survey, { subject }: Claim): boolean {
+  if (dotfiles && isDotfile(subject)) return !isHeld(dotfiles.held, subject);
   if (subject === undefined || store.byId.has(subject)) return true;
   return halt === undefined && !store.dangling.includes(subject);
 }
@@ -93,7 +96,8 @@ export function makePlan(survey: Survey): Plan {
   if (held.size > 0) problems.push(haltProblem(survey, [...held]));
 
   const toggles = wantedToggles(survey, decided);
-  const wanted = [...wantedExcludes(survey, decided, toggles.entries), ...toggles.entries];
+  const inConfigs = [...toggles.entries, ...(survey.dotfiles?.entries ?? [])];
+  const wanted = [...wantedExcludes(survey, decided, inConfigs), ...inConfigs];
   const entries = planEntries(survey, wanted, (claim) => mayRelease(survey, claim));
   // Git must ignore a personal file before it exists, and an original goes off only once its copy is in place.
   const isExclude = ({ path }: Action): boolean => path === survey.exclude?.file.path;
@@ -105,7 +109,7 @@ export function makePlan(survey: Survey): Plan {
       ...planPlaceholders(survey, decided),
       ...entries.actions.filter((action) => !isExclude(action)),
     ],
-    problems: [...problems, ...toggles.problems, ...entries.problems],
+    problems: [...problems, ...toggles.problems, ...dotfileProblems(survey, puts), ...entries.problems],
     decided,
     records,
     claims: entries.claims,

@@ -7,6 +7,7 @@ import type { Store } from '../skills/store.ts';
 import type { Problem } from '../system/problem.ts';
 import type { ConfigFile, Site, SwitchKeys, SwitchRule, Tool } from '../tools/tool.ts';
 import type { Claim } from './action.ts';
+import type { WantedEntry } from './entries.ts';
 
 /** A tool as configured for one scope. */
 export interface ToolSetup {
@@ -28,6 +29,13 @@ export interface ToolSetup {
   junctions?: boolean;
 }
 
+/** A dotfile that we put somewhere, and the text of the link if it is one. */
+export interface Placed {
+  subject: string;
+  tool: string;
+  link?: string;
+}
+
 /** What we last wrote in a scope. */
 export interface State {
   kind: Scope['kind'];
@@ -39,6 +47,7 @@ export interface State {
   /** The mode in which each tool's root was last filled. */
   filled: Record<string, 'link' | 'copy'>;
   copies: Record<string, Manifest>;
+  placed?: Record<string, Placed>;
 }
 
 /** What is asked for: the config and the store. */
@@ -48,6 +57,8 @@ export interface Setup {
   layers: Layers;
   store: Store;
   tools: ToolSetup[];
+  /** The system refuses to make links. */
+  noLinks: boolean;
 }
 
 /** One place where something from the store may be mirrored. */
@@ -63,6 +74,10 @@ export interface Mirror {
    */
   want: 'link' | 'copy' | 'native' | 'either' | 'none';
   linkText: string;
+  /** For a copy that is generated from the source. */
+  text?: string;
+  /** One more way out of a conflict. */
+  advice?: string;
   junction?: boolean;
   onEdit: EditPolicy;
   personal: boolean;
@@ -123,6 +138,28 @@ export interface ObservedSwitch {
   targets: SwitchTarget[];
 }
 
+/** A place that a dotfile should reach, and how it gets there once all is in sync. */
+export interface Reach {
+  subject: string;
+  tool: string;
+  path: string;
+  state?: 'shadowed' | 'rejected';
+  reason: string;
+}
+
+/** Instructions, MCP servers, subagents and files. Their places are among the survey's, too. */
+export interface ObservedDotfiles {
+  places: Place[];
+  entries: WantedEntry[];
+  problems: Problem[];
+  reach: Reach[];
+  held: ReadonlySet<string>;
+  /** The files and folders that they come from, whether or not those exist. */
+  sources: string[];
+  /** Claims that are not on record yet: git shows that a teammate's sync wrote these entries. */
+  inherited: Claim[];
+}
+
 /** Why removals are held back. */
 export type Halt = 'unreadable' | 'wiped';
 
@@ -134,6 +171,8 @@ export interface Survey extends Setup {
   prune: boolean;
   places: Place[];
   switches: ObservedSwitch[];
+  /** Absent in a scope that has none. */
+  dotfiles?: ObservedDotfiles;
   /** Every file that has or needs an entry of ours, by path. */
   files: ReadonlyMap<string, ObservedFile>;
   /** The repository's private ignore file. */

@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, readFileSync, readlinkSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import type { Found, Mirror, Setup, State } from '../plan/survey.ts';
 import { isPartOf, type Manifest, manifestFiles, withoutPaths } from '../skills/manifest.ts';
 import { SKILL_FILE } from '../skills/scan.ts';
@@ -57,7 +57,7 @@ export class Inspector {
     try {
       this.trees ??= await import('../skills/tree.ts');
       const manifest = this.trees.readManifest(path, this.cache);
-      if (isFile && this.isStub(path)) return { kind: 'stub', manifest };
+      if (isFile && this.isStub(mirror)) return { kind: 'stub', manifest };
       const whole = source && this.sourceManifest(this.trees, source.real);
       const fresh = whole === undefined ? undefined : withoutPaths(whole, source?.omit);
       const written = this.state.copies[path];
@@ -81,9 +81,10 @@ export class Inspector {
     return manifest;
   }
 
-  private isStub(path: string): boolean {
+  private isStub({ path, linkText }: Mirror): boolean {
     if (lstatSync(path).size > MAX_STUB_BYTES) return false;
     const text = readFileSync(path, 'utf8');
+    if (text !== '' && text === linkText.replaceAll(sep, '/')) return true;
     return !/[\n\0]/.test(text) && this.leadsIntoStore(resolve(dirname(path), text));
   }
 

@@ -3,10 +3,9 @@ import type { ObservedFile } from '../plan/survey.ts';
 import { readText } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
 import { isProjectPath, realPath } from '../system/paths.ts';
-import { toProblem } from '../system/problem.ts';
+import { outsideProject, toProblem } from '../system/problem.ts';
 import type { ConfigFile, Switch } from '../tools/tool.ts';
 import type { Preview } from './preview.ts';
-import { outsideProject } from './setup.ts';
 
 /** Reads each config file once. A file that is broken or out of bounds reads as empty, with a problem. */
 export class ConfigFiles {
@@ -28,8 +27,14 @@ export class ConfigFiles {
     return observed;
   }
 
-  private read({ path, format, within }: ConfigFile): ObservedFile {
-    const empty: ObservedFile = { file: { path, format, within }, exists: true, blank: true, document: {}, rules: [] };
+  private read({ path, format, within, lock }: ConfigFile): ObservedFile {
+    const empty: ObservedFile = {
+      file: { path, format, within, lock },
+      exists: true,
+      blank: true,
+      document: {},
+      rules: [],
+    };
     try {
       if (within && !isProjectPath(realPath(path), within)) return { ...empty, problem: outsideProject(path) };
       const text = (this.preview?.read ?? readText)(path);

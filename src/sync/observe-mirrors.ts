@@ -8,11 +8,10 @@ import { isReserved } from '../skills/junk.ts';
 import type { Skill } from '../skills/scan.ts';
 import { listFolder } from '../system/files.ts';
 import { foldName, isProjectPath, realPath } from '../system/paths.ts';
-import { toProblem } from '../system/problem.ts';
+import { outsideProject, toProblem } from '../system/problem.ts';
 import type { Ignored } from './ignored.ts';
 import type { Inspector } from './inspect.ts';
 import type { Preview } from './preview.ts';
-import { outsideProject } from './setup.ts';
 
 export interface Observer {
   setup: Setup;

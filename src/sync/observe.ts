@@ -1,4 +1,6 @@
 import { join } from 'node:path';
+import type { Claim } from '../plan/action.ts';
+import { isDotfile } from '../plan/dotfiles.ts';
 import type { Halt, Setup, State, Survey } from '../plan/survey.ts';
 import type { Store } from '../skills/store.ts';
 import type { Checkout } from '../system/checkout.ts';
@@ -32,22 +34,35 @@ function haltOf(store: Store, state: State, { prune, preview }: ObserveOptions):
   return wiped && !prune ? 'wiped' : undefined;
 }
 
+/** A scope that has none, and had none, does not load their code. */
+function hasDotfiles({ layers, scope }: Setup, state: State, claims: readonly Claim[]): boolean {
+  const { instructions, subagents, mcp, files } = layers.shared.config;
+  const isUsed = instructions || subagents || mcp?.size || files?.length || Object.keys(state.placed ?? {}).length;
+  return Boolean(isUsed) || claims.some(({ owner, subject }) => owner === scope.root && isDotfile(subject));
+}
+
 /** Looks at the disk, and writes nothing. */
 export async function observe(setup: Setup, state: State, options: ObserveOptions): Promise<Survey> {
   const { caches, preview, prune = false } = options;
   const { scope, store, site } = setup;
   const ignored = await readIgnored(setup, caches);
   const inspector = new Inspector(setup, state, caches.trees);
-  const mirrors = await observeMirrors({ setup, state, ignored, inspector, preview });
+  const observer = { setup, state, ignored, inspector, preview };
+  const mirrors = await observeMirrors(observer);
   const files = new ConfigFiles(site.host, preview);
   const switches = await observeSwitches(setup, mirrors.places, ignored, files, caches);
 
   const claims = loadClaims(site.host);
   const goneOwners = new Set([...new Set(claims.map(({ owner }) => owner))].filter(isGone));
   for (const { owner, file } of claims) if (owner === scope.root || goneOwners.has(owner)) files.observe(file);
+  const dotfiles = hasDotfiles(setup, state, claims)
+    ? await (await import('./observe-dotfiles.ts')).observeDotfiles(observer, files, claims, prune)
+    : undefined;
   return {
     ...setup,
     ...mirrors,
+    places: dotfiles ? mirrors.places.concat(dotfiles.places) : mirrors.places,
+    dotfiles,
     state,
     prune,
     halt: haltOf(store, state, options),

@@ -1,6 +1,7 @@
 import { standardStore } from '../config/layers.ts';
 import type { Scope } from '../config/scope.ts';
 import type { Action } from '../plan/action.ts';
+import { placements } from '../plan/dotfiles.ts';
 import { ADOPT_EDIT } from '../plan/mirrors.ts';
 import { makePlan, type Plan } from '../plan/plan.ts';
 import type { Setup, State, Survey } from '../plan/survey.ts';
@@ -15,7 +16,7 @@ import { observe } from './observe.ts';
 import type { Preview } from './preview.ts';
 import type { Outcome, Proposer, Request, Sight } from './request.ts';
 import { loadSetup } from './setup.ts';
-import { type LoadedState, loadState, scopeFolder } from './state.ts';
+import { type LoadedState, loadState, notePlaced, scopeFolder } from './state.ts';
 import type { Transaction } from './transaction.ts';
 
 /** Another run wrote while this one planned without the lock. */
@@ -139,7 +140,9 @@ class Reconciliation {
     const { stores, skills, filled } = this.state;
     const inUse = this.loaded.status !== 'missing' || survey.store.exists || survey.layers.shared.exists;
     const outdated = inUse && JSON.stringify(next) !== JSON.stringify({ stores, skills, filled });
-    const bookkeepingDue = outdated || plan.records.size + plan.claims.claim.length + plan.claims.release.length > 0;
+    const placed = survey.dotfiles ? [...placements(survey, plan.decided)] : [];
+    const bookkeepingDue =
+      outdated || placed.length + plan.records.size + plan.claims.claim.length + plan.claims.release.length > 0;
     let run: number | undefined;
     if (this.transaction || bookkeepingDue || !isUndisturbed(this.host, this.mark)) {
       const transaction = await this.lock();
@@ -148,6 +151,7 @@ class Reconciliation {
         if (manifest === undefined) delete transaction.state.copies[path];
         else transaction.state.copies[path] = manifest;
       }
+      for (const [path, record] of placed) notePlaced(transaction.state, path, record);
       changeClaims(this.host, plan.claims);
       run = transaction.commit();
     }

@@ -9,7 +9,7 @@ import type { Setup, ToolSetup } from '../plan/survey.ts';
 import { readStore, type Store } from '../skills/store.ts';
 import type { Host } from '../system/host.ts';
 import { isInside, isProjectPath, linkText, realPath } from '../system/paths.ts';
-import { errorCode, type Problem, toProblem } from '../system/problem.ts';
+import { errorCode, outsideProject, type Problem, toProblem } from '../system/problem.ts';
 import { TOOLS } from '../tools/index.ts';
 import type { Site, Tool } from '../tools/tool.ts';
 import type { Preview } from './preview.ts';
@@ -26,16 +26,6 @@ function linksAreRefused(host: Host): boolean {
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
-}
-
-export function outsideProject(path: string): Problem {
-  return {
-    code: 'outside-project',
-    severity: 'error',
-    path,
-    message: 'A link leads this out of the project, or into .git, so it is left alone.',
-    fix: 'Replace the link with a real file or folder.',
-  };
 }
 
 /** Why a root cannot hold mirrors. */
@@ -75,8 +65,7 @@ function refusal(site: Site, tool: Tool, root: string, store: Store): Problem | 
   }
 }
 
-function setUpTools(site: Site, scope: Scope, layers: Layers, store: Store): ToolSetup[] {
-  const noLinks = linksAreRefused(site.host);
+function setUpTools(site: Site, scope: Scope, layers: Layers, store: Store, noLinks: boolean): ToolSetup[] {
   const standard = realPath(standardStore(scope));
   const tools = configuredTools(site, layers.shared.config).map((tool): ToolSetup => {
     const config = layers.shared.config.tools?.get(tool.id) ?? {};
@@ -117,7 +106,8 @@ export async function loadSetup(host: Host, scope: Scope, preview?: Preview): Pr
   const path = storePath(host, scope, layers.shared.config);
   const store = readStore(path, preview && ((skills, real) => preview.amendSkills(skills, path, real)));
   await applyProfiles(layers, store.byId);
-  return { site, scope, layers, store, tools: setUpTools(site, scope, layers, store) };
+  const noLinks = linksAreRefused(host);
+  return { site, scope, layers, store, noLinks, tools: setUpTools(site, scope, layers, store, noLinks) };
 }
 
 /** The user's skills as the clients reach them, whatever state the user's config is in. */

@@ -1,7 +1,8 @@
 import { basename, join } from 'node:path';
 import type { Scope } from '../config/scope.ts';
 import type { Step } from '../history/journal.ts';
-import type { State } from '../plan/survey.ts';
+import { isDotfile } from '../plan/dotfiles.ts';
+import type { Placed, State } from '../plan/survey.ts';
 import { listFolder } from '../system/files.ts';
 import { type Host, stateFolder } from '../system/host.ts';
 import { isInside } from '../system/paths.ts';
@@ -29,8 +30,11 @@ export const STATE_FILE = 'state.json';
 const isStrings = (list: unknown): boolean => Array.isArray(list) && list.every((item) => typeof item === 'string');
 
 function isState(state: State): boolean {
-  const { root, stores, skills, filled, copies } = state;
-  return typeof root === 'string' && [stores, skills, Object.values(filled), Object.values(copies)].every(isStrings);
+  const { root, stores, skills, filled, copies, placed = {} } = state;
+  const names = Object.values(placed).flatMap(({ subject, tool, link = '' }) => [subject, tool, link]);
+  return (
+    typeof root === 'string' && [stores, skills, Object.values(filled), Object.values(copies), names].every(isStrings)
+  );
 }
 
 export interface LoadedState {
@@ -50,12 +54,24 @@ export function saveState(host: Host, state: State): void {
   writeStored(join(scopeFolder(host, state), STATE_FILE), state);
 }
 
+export function notePlaced(state: State, path: string, record: Placed | undefined): void {
+  if (record) (state.placed ??= {})[path] = record;
+  else delete state.placed?.[path];
+}
+
 /** Keeps the record in step with a change that we made. A skill that we took out of the store is not a lost one. */
 export function noteStep(state: State, step: Step): void {
   if (step.op === 'edit') return;
   const vacated = step.op === 'move' ? step.from : step.after.kind === 'absent' ? step.path : undefined;
   if (vacated !== undefined && state.stores.some((store) => isInside(vacated, store))) {
     state.skills = state.skills.filter((id) => id !== basename(vacated));
+  }
+  const { path, subject, tool } = step;
+  if (step.op === 'put' && isDotfile(subject) && tool !== undefined) {
+    const link = step.after.kind === 'link' ? step.after.text : undefined;
+    // Someone's own file, brought back by an undo, is not ours.
+    const isOurs = step.recordAfter !== undefined || link !== undefined;
+    notePlaced(state, path, isOurs ? { subject, tool, link } : undefined);
   }
   if (step.op === 'move') delete state.copies[step.from];
   else if (step.recordAfter !== undefined) state.copies[step.path] = step.recordAfter;

@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import type { Host } from './host.ts';
+import { portablePath } from './paths.ts';
 
-/** Asks git a read-only question whose answer is NUL-separated. Undefined if git is missing or fails. */
-export function askGit(host: Host, folder: string, args: string[], input?: string[]): string[] | undefined {
+function runGit(host: Host, folder: string, args: string[], input?: string[]): string | undefined {
   // Inside a git hook these name another repository or index.
   const { GIT_DIR: _dir, GIT_WORK_TREE: _tree, GIT_INDEX_FILE: _index, ...env } = host.env;
   const result = spawnSync('git', ['-c', 'core.fsmonitor=false', '--no-optional-locks', ...args], {
@@ -14,7 +14,12 @@ export function askGit(host: Host, folder: string, args: string[], input?: strin
   });
   // Status 1 is "no match" for check-ignore and config.
   if (result.error || (result.status !== 0 && result.status !== 1)) return undefined;
-  return result.stdout.split('\0').slice(0, -1);
+  return result.stdout;
+}
+
+/** Asks git a read-only question whose answer is NUL-separated. Undefined if git is missing or fails. */
+export function askGit(host: Host, folder: string, args: string[], input?: string[]): string[] | undefined {
+  return runGit(host, folder, args, input)?.split('\0').slice(0, -1);
 }
 
 /** The ignored, untracked paths below `folder`, relative to it. A wholly ignored folder is listed once. */
@@ -57,4 +62,13 @@ export function pastBlobs(host: Host, root: string, folder: string): Map<string,
     blobs.set(path, (blobs.get(path) ?? new Set<string>()).add(blob));
   }
   return blobs;
+}
+
+/** The texts that a file had in its latest commits, newest first. */
+export function committedTexts(host: Host, root: string, path: string, count: number): string[] {
+  const name = `./${portablePath(root, path)}`;
+  const commits =
+    askGit(host, root, ['log', '-z', '--format=%H', '--no-show-signature', `-${count}`, '--', name]) ?? [];
+  // A commit that deleted the file has no text.
+  return commits.map((commit) => runGit(host, root, ['cat-file', 'blob', `${commit}:${name}`]) ?? '');
 }

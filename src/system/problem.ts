@@ -29,6 +29,16 @@ export class Failure extends Error {
 /** Bad usage or bad config. Exits 2. */
 export class UsageFailure extends Failure {}
 
+export function outsideProject(path: string): Problem {
+  return {
+    code: 'outside-project',
+    severity: 'error',
+    path,
+    message: 'A link leads this out of the project, or into .git, so it is left alone.',
+    fix: 'Replace the link with a real file or folder.',
+  };
+}
+
 export function errorCode(error: unknown): string | undefined {
   return (error as NodeJS.ErrnoException | undefined)?.code;
 }

@@ -16,6 +16,8 @@ export interface ConfigFile {
   format: Format;
   /** Set for a project's file, whose links are not trusted: its real path must lie in this folder. */
   within?: string;
+  /** A folder that its client creates while rewriting it, and that we then wait for. */
+  lock?: string;
 }
 
 /** The ways in which a switch can name a skill. `path` is the real path of SKILL.md. */

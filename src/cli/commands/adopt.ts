@@ -1,14 +1,34 @@
 import { adopting } from '../../operations/adopt.ts';
 import { reconcile } from '../../sync/reconcile.ts';
+import type { Proposer } from '../../sync/request.ts';
+import { UsageFailure } from '../../system/problem.ts';
 import { checkTools } from '../arguments.ts';
 import { outcomeReport } from '../changes.ts';
 import type { Invocation, Report } from '../command.ts';
 import { requestOf, scopeOf } from '../invocation.ts';
 
-export async function run(invocation: Invocation<{ from?: string }>): Promise<Report> {
+interface Options {
+  from?: string;
+  instructions?: boolean;
+  mcp?: boolean;
+}
+
+async function stepsFor(names: string[], { from, instructions, mcp }: Options): Promise<Proposer[]> {
+  if (!instructions && !mcp) return [adopting({ skills: names, from })];
+  if (!mcp && names.length > 0) {
+    const fix = 'Adopt skills and instructions with a command each.';
+    throw new UsageFailure({ code: 'bad-option', message: '--instructions takes no names.', fix });
+  }
+  return [
+    ...(instructions ? [(await import('../../operations/adopt-instructions.ts')).adoptingInstructions(from)] : []),
+    ...(mcp ? [(await import('../../operations/adopt-servers.ts')).adoptingServers(names, from)] : []),
+  ];
+}
+
+export async function run(invocation: Invocation<Options>): Promise<Report> {
   const { host, args, options } = invocation;
   const scope = scopeOf(invocation, 'new');
   await checkTools(host, scope, [options.from]);
-  const steps = [adopting({ skills: args, from: options.from })];
+  const steps = await stepsFor(args, options);
   return outcomeReport(await reconcile(host, scope, { ...requestOf(invocation), steps }), options.dryRun);
 }

@@ -1,9 +1,10 @@
 import { surveyUnadopted } from '../../operations/candidates.ts';
 import { unknownSkill } from '../../operations/owner.ts';
 import { narrowActions } from '../../plan/action.ts';
-import { compareTrees, type FileDifference } from '../../status/differences.ts';
+import { compareTrees, diffLines, type FileDifference } from '../../status/differences.ts';
 import { reconcile } from '../../sync/reconcile.ts';
 import type { Outcome } from '../../sync/request.ts';
+import { readText } from '../../system/files.ts';
 import { isProjectPath, realPath } from '../../system/paths.ts';
 import { ownerOf } from '../arguments.ts';
 import { changeLines, changesOf, heading } from '../changes.ts';
@@ -29,8 +30,12 @@ function comparisons({ survey, plan, caches }: Outcome, matches: (id?: string) =
     const path =
       differs && matches(mirror.subject) && (verdict.problem || verdict.action) ? realPath(mirror.path) : undefined;
     if (path === undefined || !mayRead(path)) return [];
-    const { subject: skill, tool, source } = mirror;
-    return [{ skill, tool, against: source?.real, path, files: compareTrees(source?.real, path, source?.omit) }];
+    const { subject: skill, tool, source, text } = mirror;
+    const files: FileDifference[] =
+      text === undefined
+        ? compareTrees(source?.real, path, source?.omit)
+        : [{ path: '', change: 'changed', lines: diffLines(text, readText(path) ?? '') }];
+    return [{ skill, tool, against: source?.real, path, files }];
   });
   const betweenTools = surveyUnadopted(survey, caches.trees).unadopted.flatMap(([first, ...others]) =>
     others
@@ -55,7 +60,11 @@ export async function run(invocation: Invocation): Promise<Report> {
   const differences = comparisons(outcome, matches);
   const changes = narrowActions(outcome.changes, ({ subject }) => matches(subject));
   const unsettled = differences.length + changes.length > 0;
-  const known = [...outcome.survey.store.byId.keys(), ...outcome.survey.places.map(({ mirror }) => mirror.subject)];
+  const known = [
+    ...outcome.survey.store.byId.keys(),
+    ...outcome.survey.places.map(({ mirror }) => mirror.subject),
+    ...(outcome.survey.dotfiles?.reach ?? []).map(({ subject }) => subject),
+  ];
   if (name !== undefined && !unsettled && !known.includes(name)) throw unknownSkill(name, known);
   return {
     scope,

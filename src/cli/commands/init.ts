@@ -2,6 +2,7 @@ import type { Mode } from '../../config/schema.ts';
 import { adopting } from '../../operations/adopt.ts';
 import { surveyUnadopted } from '../../operations/candidates.ts';
 import { configuring, creatingStore } from '../../operations/init.ts';
+import { shareable } from '../../operations/shareable.ts';
 import { reconcile } from '../../sync/reconcile.ts';
 import type { Outcome } from '../../sync/request.ts';
 import { plural, someOf } from '../../system/words.ts';
@@ -66,7 +67,7 @@ export async function run(invocation: Invocation<{ tool?: string[]; mode?: Mode;
   return {
     ...report,
     json: { ...report.json, adoptable: waiting },
-    problems: [...report.problems, ...left.problems],
+    problems: [...report.problems, ...left.problems, ...shareable(outcome.survey)],
     closing: options.dryRun ? [] : nextSteps(outcome, waiting),
   };
 }

@@ -1,4 +1,6 @@
+import { SERVERS } from '../../dotfiles/subjects.ts';
 import { resolving } from '../../operations/resolve.ts';
+import { isDotfile } from '../../plan/dotfiles.ts';
 import { reconcile } from '../../sync/reconcile.ts';
 import { checkTools, ownerOf } from '../arguments.ts';
 import { outcomeReport } from '../changes.ts';
@@ -10,12 +12,16 @@ export async function run(invocation: Invocation<{ keep: string }>): Promise<Rep
   const { host, args, options } = invocation;
   const [skill = ''] = args;
   const scope = await ownerOf(invocation, skill);
-  await checkTools(host, scope, [options.keep], [...CLASH_SIDES]);
+  // The sides of a dotfile's conflict may be targets, and are checked with the conflict.
+  if (!isDotfile(skill)) await checkTools(host, scope, [options.keep], [...CLASH_SIDES]);
   const settled = await settle(invocation, scope, skill, options.keep);
   if (settled) return settled;
+  const resolve = skill.startsWith(SERVERS)
+    ? (await import('../../operations/adopt-servers.ts')).resolvingServer
+    : resolving;
   const outcome = await reconcile(host, scope, {
     ...requestOf(invocation),
-    steps: [resolving(skill, options.keep)],
+    steps: [resolve(skill, options.keep)],
   });
   const closing =
     outcome.run === undefined

@@ -1,12 +1,13 @@
 import { surveyUnadopted } from '../../operations/candidates.ts';
 import type { Survey } from '../../plan/survey.ts';
+import { dotfileRows } from '../../status/dotfiles.ts';
 import { type Row, readTable, tableProblems } from '../../status/table.ts';
 import { reconcile } from '../../sync/reconcile.ts';
 import { plural, someOf } from '../../system/words.ts';
 import { changeLines, changesOf, heading } from '../changes.ts';
 import type { Invocation, Report } from '../command.ts';
 import { requestOf, scopeOf } from '../invocation.ts';
-import { rowsJson, tableLines } from '../table.ts';
+import { dotfileLines, rowsJson, tableLines } from '../table.ts';
 import { type Line, styled, wrap } from '../text.ts';
 
 const MOST_ROWS = 40;
@@ -55,6 +56,8 @@ export async function run(invocation: Invocation<{ all?: boolean }>): Promise<Re
   if (shown.length > 0) lines.push('', ...tableLines(shown));
   if (shown.length < rows.length)
     lines.push(styled('dim', `  ${plural(rows.length - shown.length, 'skill')} not listed; see them with --all.`));
+  const dotfiles = dotfileRows(outcome);
+  if (dotfiles.length > 0) lines.push('', ...dotfileLines(dotfiles));
   if (changes.length > 0) lines.push('', '`skills-sync sync` would:', ...changeLines(scope, changes, host.home));
   if (names.length > 0)
     lines.push('', ...wrap(`Only in a tool's own folder: ${someOf(names)}. Share with \`skills-sync adopt\`.`, ''));
@@ -67,6 +70,7 @@ export async function run(invocation: Invocation<{ all?: boolean }>): Promise<Re
     json: {
       store: survey.store.path,
       skills: rowsJson(rows),
+      dotfiles,
       unadopted: unadopted.flat().map(({ id, path, setup }) => ({ id, path, tool: setup.tool.id })),
       pending: changesOf(changes),
     },
@@ -75,6 +79,7 @@ export async function run(invocation: Invocation<{ all?: boolean }>): Promise<Re
       ...outcome.problems,
       ...table.views.flatMap(({ problems }) => problems),
       ...disagreements,
+      ...(survey.dotfiles?.problems ?? []),
       ...tableProblems(table),
     ],
     unsettled: changes.length > 0,

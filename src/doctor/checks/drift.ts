@@ -1,4 +1,5 @@
 import type { About, Action } from '../../plan/action.ts';
+import { isDotfile } from '../../plan/dotfiles.ts';
 import type { Place } from '../../plan/survey.ts';
 import type { Outcome } from '../../sync/request.ts';
 import type { Diagnosis } from '../diagnosis.ts';
@@ -12,7 +13,7 @@ function describePlace({ mirror, found }: Place): Description {
   if (mirror.want === 'none' || mirror.want === 'native') {
     return {
       code: 'leftover-mirror',
-      message: 'This mirror is no longer wanted: its skill is off, gone, or read from the store.',
+      message: 'This mirror is no longer wanted: its source is off, gone, or read from the store.',
     };
   }
   if (found.kind === 'link' && found.leads !== 'source') {
@@ -42,7 +43,8 @@ function describeAction({ plan }: Outcome, action: Action): Diagnosis[] {
   }
   return action.changes.map((change) => {
     const { subject, verb, edit } = change;
-    if (action.file.format === 'lines' || subject === undefined) return drift(path, change, due(verb));
+    if (action.file.format === 'lines' || subject === undefined || isDotfile(subject))
+      return drift(path, change, due(verb));
     return edit.op === 'add'
       ? drift(path, change, {
           code: 'missing-toggle',

@@ -1,4 +1,4 @@
-import type { SkillFile } from '../../skills/frontmatter.ts';
+import type { Frontmatter, SkillFile } from '../../skills/frontmatter.ts';
 import { firstLine, parseAs, quoteValues, retried, textOf } from './common.ts';
 import { rejected } from './names.ts';
 import type { Reading } from './reading.ts';
@@ -23,12 +23,16 @@ function waitsForFiles(paths: unknown): boolean {
   return patterns.some((pattern) => !['', '**'].includes(pattern.trim().replace(/\/\*\*$/, '')));
 }
 
+export function claudeFrontmatter(file: SkillFile): Frontmatter | undefined {
+  // Any `---` ends the frontmatter, even inside a value.
+  const source = /^---[ \t]*\r?\n([\s\S]*?)---/.exec(file.text)?.[1];
+  return source === undefined ? undefined : retried(parseAs(file, source), repair);
+}
+
 /** Claude Code knows a skill by its folder, and loads it even when it cannot make out the frontmatter. */
 export function readAsClaude(file: SkillFile): Reading {
   if (file.size > MAX_BYTES) return rejected('skill-file-too-large', 'The file is larger than 1,000,000 bytes.');
-  // Any `---` ends the frontmatter, even inside a value.
-  const source = /^---[ \t]*\r?\n([\s\S]*?)---/.exec(file.text)?.[1];
-  const frontmatter = source === undefined ? undefined : retried(parseAs(file, source), repair);
+  const frontmatter = claudeFrontmatter(file);
   const value = (key: string): unknown => frontmatter?.fields.get(key)?.value;
   const description = textOf(frontmatter, 'description') ?? firstLine(file.body);
   const listed = description.length + (textOf(frontmatter, 'when_to_use')?.length ?? 0);

@@ -1,0 +1,128 @@
+import { existsSync, lstatSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { type Disk, Draft } from '../dotfiles/draft.ts';
+import { draftFiles } from '../dotfiles/files.ts';
+import { sealState } from '../dotfiles/generated.ts';
+import { draftInstructions } from '../dotfiles/instructions.ts';
+import { draftServers } from '../dotfiles/mcp.ts';
+import { SUBAGENTS } from '../dotfiles/subjects.ts';
+import { ABSENT, type Claim, entryKey } from '../plan/action.ts';
+import { isHeld } from '../plan/dotfiles.ts';
+import type { Found, Mirror, ObservedDotfiles, Place } from '../plan/survey.ts';
+import { manifestLine } from '../skills/manifest.ts';
+import { blobId, readManifest } from '../skills/tree.ts';
+import { readText } from '../system/files.ts';
+import { ignoredAmong, ignoredBelow } from '../system/git.ts';
+import { linkText, portablePath, realPath } from '../system/paths.ts';
+import { toProblem } from '../system/problem.ts';
+import type { ConfigFiles } from './observe-files.ts';
+import type { Observer } from './observe-mirrors.ts';
+import type { Preview } from './preview.ts';
+
+const manifestOf = (text: string): string => manifestLine({ kind: 'f', blob: blobId(Buffer.from(text)), path: '' });
+
+export function diskOf(files: ConfigFiles, preview?: Preview): Disk {
+  return {
+    read: preview?.read ?? readText,
+    exists(path) {
+      const assumed = preview?.contentAt(realPath(path)) ?? preview?.contentAt(path);
+      return assumed ? assumed.kind !== 'absent' : existsSync(path);
+    },
+    config: (file) => files.observe(file),
+  };
+}
+
+function inspectLink({ state }: Observer, { path, source, linkText: wanted }: Mirror, text: string): Found {
+  if (source && text === wanted) return { kind: 'link', text, ours: true, leads: 'source' };
+  const ours = text === wanted || text === state.placed?.[path]?.link;
+  if (realPath(path) !== source?.real)
+    return { kind: 'link', text, ours, leads: existsSync(path) ? 'elsewhere' : 'nowhere' };
+  return ours ? { kind: 'link', text, ours, leads: 'indirect' } : { kind: 'source' };
+}
+
+function inspectGenerated({ state }: Observer, { path, text }: Mirror): Found {
+  const manifest = readManifest(path);
+  const held = readText(path) ?? '';
+  const written = sealState(held) === 'intact' ? manifest : state.copies[path];
+  // Git may have checked the file out with other line endings.
+  const fresh = text && (held.replaceAll('\r\n', '\n') === text ? manifest : manifestOf(text));
+  return { kind: 'content', manifest, fresh, whole: fresh, written, inGit: false };
+}
+
+async function inspect(observer: Observer, mirror: Mirror): Promise<Found> {
+  const { path, source, text } = mirror;
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (!stats || observer.preview?.contentAt(path)?.kind === 'absent') return ABSENT;
+  if (path === source?.real) return { kind: 'source' };
+  const link = linkText(path);
+  if (link !== undefined) return inspectLink(observer, mirror, link);
+  const isGenerated = text !== undefined || (!source && mirror.subject.startsWith(SUBAGENTS) && path.endsWith('.toml'));
+  if (isGenerated && stats.isFile()) return inspectGenerated(observer, mirror);
+  // A source that only an earlier step of a dry run would make cannot be read.
+  const comparable = source && existsSync(source.real) ? mirror : { ...mirror, source: undefined };
+  const found = await observer.inspector.content(comparable, stats.isFile());
+  const isBlank = found.kind === 'content' && source && (found.manifest === '' || stats.size === 0);
+  return isBlank ? { ...found, written: found.manifest } : found;
+}
+
+/** What git ignores at the source must not reach a commit by way of its mirror. */
+function keepIgnoredOut({ setup: { scope, site } }: Observer, mirrors: readonly Mirror[]): void {
+  if (!scope.checkout || mirrors.length === 0) return;
+  const nameOf = ({ source }: Mirror): string => portablePath(scope.root, source?.real ?? scope.root);
+  const ignored = new Set(ignoredAmong(site.host, scope.root, [...new Set(mirrors.map(nameOf))]));
+  for (const mirror of mirrors) {
+    const { source, want } = mirror;
+    mirror.personal = ignored.has(nameOf(mirror));
+    if (source && want === 'copy' && !mirror.personal && lstatSync(source.real).isDirectory()) {
+      source.omit = ignoredBelow(site.host, source.real);
+    }
+  }
+}
+
+/** Instructions, MCP servers, subagents and files, as more places and entries for the one planner. */
+export async function observeDotfiles(
+  observer: Observer,
+  files: ConfigFiles,
+  claims: readonly Claim[],
+  prune: boolean,
+): Promise<ObservedDotfiles> {
+  const { setup, state, preview } = observer;
+  const own = claims.filter(({ owner }) => owner === setup.scope.root);
+  const draft = new Draft(setup, state, own, diskOf(files, preview), prune);
+  draftInstructions(draft);
+  draftServers(draft);
+  if (setup.layers.shared.config.subagents) (await import('../dotfiles/subagents.ts')).draftSubagents(draft);
+  draftFiles(draft);
+  keepIgnoredOut(observer, draft.mirrors);
+
+  const { entries, problems, reach, held, sources } = draft;
+  // A tool's home variable may differ from run to run: what is wanted in another home stays in this one.
+  const isInOtherHome = ({ subject, tool, path }: Mirror): boolean =>
+    draft.clients.some(
+      ({ tool: { id }, root }) => id === tool && !setup.site.project && !path.startsWith(dirname(root)),
+    ) && draft.mirrors.some((other) => other.subject === subject && other.tool === tool);
+  const former = Object.entries(state.placed ?? {}).map(([path, { subject, tool, link = '' }]): Mirror => {
+    return { subject, tool, path, want: 'none', linkText: link, onEdit: 'keep', personal: false };
+  });
+  const unwanted = [...former, ...draft.strays].filter(
+    (mirror) =>
+      !isHeld(held, mirror.subject) &&
+      !isInOtherHome(mirror) &&
+      realPath(dirname(mirror.path)) === dirname(mirror.path),
+  );
+  const places: Place[] = [];
+  for (const mirror of new Map([...unwanted, ...draft.mirrors].map((one) => [one.path, one])).values()) {
+    const found = await inspect(observer, mirror).catch((error): Found => {
+      return {
+        kind: 'blocked',
+        problem: { ...toProblem(error, mirror.path), skill: mirror.subject, tools: [mirror.tool] },
+      };
+    });
+    places.push({ mirror, found });
+  }
+  const known = new Map(own.map((claim) => [entryKey(claim.file, claim.entry), JSON.stringify(claim.entry)]));
+  const inherited = draft.inherited.filter(
+    ({ file, entry }) => known.get(entryKey(file, entry)) !== JSON.stringify(entry),
+  );
+  return { places, entries, problems, reach, held, sources: [...new Set(sources)], inherited };
+}
