@@ -49,6 +49,8 @@ export interface Report {
   json: object;
   lines: Line[];
   problems: Problem[];
+  /** The problems are what was asked for, so they go to stdout. */
+  problemsAreResult?: boolean;
   /** Exit 1 although no problem is an error. */
   unsettled?: boolean;
   /** Shown last, after the problems. */

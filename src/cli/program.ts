@@ -41,7 +41,7 @@ function present(host: Host, report: Report, json: boolean | undefined): void {
     return;
   }
   print(host, STDOUT, lines);
-  print(host, STDERR, problemLines(problems, host.home));
+  print(host, report.problemsAreResult ? STDOUT : STDERR, problemLines(problems, host.home));
   print(host, STDOUT, closing);
 }
 

@@ -3,12 +3,13 @@ import { dirname, join } from 'node:path';
 import { readHolding } from '../apply/holding.ts';
 import type { Scope } from '../config/scope.ts';
 import { ABSENT, type Content, type Put } from '../plan/action.ts';
+import { POLICY_FILE } from '../skills/policy.ts';
 import { SKILL_FILE, type Skill } from '../skills/scan.ts';
 import { readText } from '../system/files.ts';
 import { isProjectPath, realPath } from '../system/paths.ts';
 import { Failure, outsideProject } from '../system/problem.ts';
 import type { TextChange } from './diagnosis.ts';
-import { allowsImplicitUse, POLICY_FILE, withManualKey, withManualPolicy } from './edits/manual-only.ts';
+import { withManualKey, withManualPolicy } from './edits/manual-only.ts';
 
 /** A project's links are not trusted to lead a read or a write out of it. */
 export function isInBounds(scope: Scope, real: string): boolean {
@@ -64,14 +65,4 @@ export function manualChanges(scope: Scope, { real }: Pick<Skill, 'real'>, manua
     ...changeText(scope, skillFile, (text) => withManualKey(text ?? '', manual) ?? refuseUnparsed(skillFile)),
     ...changeText(scope, policyFile, editPolicy),
   ];
-}
-
-/** What a skill's policy file tells Codex about starting it unasked. Codex passes over one that it cannot read. */
-export function implicitUseOf(folder: string): boolean | undefined {
-  const path = join(folder, POLICY_FILE);
-  try {
-    return existsSync(path) ? allowsImplicitUse(readText(path) ?? '') : undefined;
-  } catch {
-    return undefined;
-  }
 }

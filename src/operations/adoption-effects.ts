@@ -1,14 +1,13 @@
 import { existsSync, readFileSync, readlinkSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { parse as parseYaml } from 'yaml';
 import { decide } from '../config/decide.ts';
 import type { Edit } from '../formats/types.ts';
 import type { Survey } from '../plan/survey.ts';
+import { implicitUseOf } from '../skills/policy.ts';
 import { SKILL_FILE } from '../skills/scan.ts';
 import { listTree, pathIn } from '../skills/tree.ts';
 import type { Caches } from '../sync/caches.ts';
 import { ConfigFiles } from '../sync/observe-files.ts';
-import { readText } from '../system/files.ts';
 import { isInside } from '../system/paths.ts';
 import { Failure, type Problem } from '../system/problem.ts';
 import { commandFor } from '../system/words.ts';
@@ -54,18 +53,6 @@ export function refuseBreakingMove(
       message: 'This link would break if the skill moved, so the skill stays.',
       fix,
     });
-  }
-}
-
-export function hasCodexManualPolicy(folder: string): boolean {
-  try {
-    return (
-      parseYaml(readText(join(folder, 'agents', 'openai.yaml')) ?? '', { logLevel: 'error' })?.policy
-        ?.allow_implicit_invocation === false
-    );
-  } catch {
-    // Codex ignores a policy file that it cannot read.
-    return false;
   }
 }
 
@@ -153,6 +140,8 @@ export class EffectFinder {
       return false;
     const file = join(real, SKILL_FILE);
     const readings = (await this.caches.readingsOf([[file]])).get(file);
-    return Object.values(readings ?? {}).some(({ hiddenFromModel }) => hiddenFromModel) && !hasCodexManualPolicy(real);
+    return (
+      Object.values(readings ?? {}).some(({ hiddenFromModel }) => hiddenFromModel) && implicitUseOf(real) !== false
+    );
   }
 }

@@ -1,8 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { allowsImplicitUse, withManualKey, withManualPolicy } from '../../src/doctor/edits/manual-only.ts';
+import { parse } from 'yaml';
+import { withManualKey, withManualPolicy } from '../../src/doctor/edits/manual-only.ts';
 import { mendFrontmatter } from '../../src/doctor/edits/mend-frontmatter.ts';
 
 const file = (keys) => `---\n${keys}\n---\nBody: text\n`;
+const allowsImplicitUse = (text) => parse(text)?.policy?.allow_implicit_invocation;
 const BASE = 'name: a\ndescription: d';
 
 describe.each(['\n', '\r\n'])('with line ending %j', (eol) => {

@@ -122,9 +122,9 @@ function visitLines(result: Visit, dryRun: boolean | undefined): Line[] {
   ];
 }
 
-/** A problem as it is shown: with the tools that it concerns, and with the command that mends it. */
+/** A problem as it is shown: with the command that mends it. */
 function advised({ remedy, ...problem }: Diagnosis): Problem {
-  if (!remedy) return problem;
+  if (!remedy?.actions.length) return problem;
   return { ...problem, fix: `${problem.fix} Or run \`skills-sync doctor --fix${remedy.asks ? ' --yes' : ''}\`.` };
 }
 
@@ -169,6 +169,7 @@ export async function run(invocation: DoctorInvocation): Promise<Report> {
     },
     lines: visits.flatMap((result) => visitLines(result, options.dryRun)),
     problems,
+    problemsAreResult: true,
     closing: wrap(summary, ''),
   };
 }

@@ -1,7 +1,7 @@
 import { validateSkill } from '../../doctor/validate/index.ts';
 import { plural } from '../../system/words.ts';
 import type { Invocation, Report } from '../command.ts';
-import { tally } from '../problems.ts';
+import { tally, tidyProblems } from '../problems.ts';
 import { skillsNamedBy } from '../skill-paths.ts';
 import { showProgress } from '../terminal.ts';
 
@@ -11,11 +11,12 @@ export async function run(invocation: Invocation<{ strict?: boolean }>): Promise
     showProgress(() => `Validating ${index + 1} of ${folders.length}…`);
     return validateSkill(folder);
   });
-  const problems = [...unreadable, ...found];
+  const problems = tidyProblems([...unreadable, ...found]);
   return {
     json: { skills: folders },
     lines: [],
     problems,
+    problemsAreResult: true,
     unsettled: invocation.options.strict && problems.length > 0,
     closing: [`${plural(folders.length, 'skill')} checked: ${tally(problems)}.`],
   };

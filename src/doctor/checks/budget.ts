@@ -1,11 +1,11 @@
 import { valueAt } from '../../formats/entries.ts';
 import type { Value } from '../../formats/types.ts';
 import type { Survey } from '../../plan/survey.ts';
+import { implicitUseOf } from '../../skills/policy.ts';
 import type { ClientView, Listing } from '../../status/discovery.ts';
 import { ConfigFiles } from '../../sync/observe-files.ts';
 import type { Host } from '../../system/host.ts';
 import type { Diagnosis } from '../diagnosis.ts';
-import { implicitUseOf } from '../skill-edits.ts';
 
 /** The room that a client gives its list of skills, in characters, on its default model. */
 interface Allowance {

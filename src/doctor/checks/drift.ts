@@ -31,7 +31,14 @@ function describePlace({ mirror, found }: Place): Description {
 function drift(path: string, { subject, tool }: About, description: Description): Diagnosis {
   const about = { skill: subject, tools: tool ? [tool] : [] };
   const remedy = { stage: 'layout', actions: [] } satisfies Diagnosis['remedy'];
-  return { ...description, ...about, severity: 'error', path, fix: 'Run `skills-sync sync`.', remedy };
+  return {
+    ...description,
+    ...about,
+    severity: 'error',
+    path,
+    fix: 'Run `skills-sync sync`, or `skills-sync doctor --fix`.',
+    remedy,
+  };
 }
 
 function describeAction({ plan }: Outcome, action: Action): Diagnosis[] {

@@ -67,7 +67,10 @@ export function checkBrokenLinks(sight: Sight, roots: SearchedRoot[]): Diagnosis
     const path = tool.root(survey.site);
     return enabled && linkText(path) !== undefined && !existsSync(path) ? [brokenLink(sight, path, tool.id)] : [];
   });
-  return [...inRoots, ...ofRoots];
+  const { path, exists } = survey.store;
+  if (exists || linkText(path) === undefined) return [...inRoots, ...ofRoots];
+  const fix = 'Bring back the store that it leads to, or point it at the right place.';
+  return [{ ...describeBrokenLink(path), severity: 'error', path, fix }, ...inRoots, ...ofRoots];
 }
 
 /** Links in the store that git checked out as files holding the target's path. */

@@ -2,6 +2,7 @@ import { lstatSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { readHolding } from '../../apply/holding.ts';
 import type { Scope } from '../../config/scope.ts';
+import { implicitUseOf, POLICY_FILE } from '../../skills/policy.ts';
 import { SKILL_FILE, type Skill } from '../../skills/scan.ts';
 import type { Sight } from '../../sync/request.ts';
 import { readText } from '../../system/files.ts';
@@ -11,9 +12,8 @@ import { commandFor } from '../../system/words.ts';
 import type { Readings } from '../../tools/readings/reading.ts';
 import type { Tool } from '../../tools/tool.ts';
 import { type Diagnosis, type Remedy, withRemedy } from '../diagnosis.ts';
-import { POLICY_FILE } from '../edits/manual-only.ts';
 import { mendFrontmatter } from '../edits/mend-frontmatter.ts';
-import { changeText, implicitUseOf, isInBounds, manualChanges, replace, textActions } from '../skill-edits.ts';
+import { changeText, isInBounds, manualChanges, replace, textActions } from '../skill-edits.ts';
 import { linkedSkillFile, misnamedSkillFile, refusal } from '../skill-faults.ts';
 
 /** A skill, and the tools that are meant to load it. */
@@ -66,7 +66,14 @@ function checkRefusals(scope: Scope, { skill, tools }: Patient, path: string, re
     const known = byMessage.get(rejected.message) ?? withRemedy({ ...refusal(rejected), path, skill: skill.id }, mend);
     byMessage.set(rejected.message, { ...known, tools: [...(known.tools ?? []), id] });
   }
-  return [...byMessage.values()];
+  if (byMessage.size > 0 || !tools.some(({ reader }) => reader === 'claude')) return [...byMessage.values()];
+  // Claude Code refuses nothing, but what Codex cannot make out as frontmatter is lost on it too.
+  const { rejected } = readings.codex;
+  if (rejected?.code !== 'frontmatter-missing' && rejected?.code !== 'frontmatter-invalid') return [];
+  const message = `${rejected.message} Claude Code loads the skill without its description and settings.`;
+  return [
+    withRemedy({ ...refusal(rejected), severity: 'warning', path, skill: skill.id, tools: ['claude'], message }, mend),
+  ];
 }
 
 function checkManualOnly(scope: Scope, { skill, tools }: Patient, path: string, readings: Readings): Diagnosis[] {

@@ -1,15 +1,11 @@
-import { parseDocument } from 'yaml';
 import { withoutBom } from '../../formats/read.ts';
 import { splitFrontmatter } from '../../skills/frontmatter.ts';
 import { setYamlFlag } from './yaml-flag.ts';
 
-/** Codex ignores the frontmatter key, and reads this file beside SKILL.md instead. */
-export const POLICY_FILE = 'agents/openai.yaml';
-export const MANUAL_KEY = 'disable-model-invocation';
-
+const MANUAL_KEY = 'disable-model-invocation';
 const POLICY_KEY = ['policy', 'allow_implicit_invocation'];
 
-export const lineEndingOf = (text: string): string => /\r?\n/.exec(text)?.[0] ?? '\n';
+const lineEndingOf = (text: string): string => /\r?\n/.exec(text)?.[0] ?? '\n';
 
 /** SKILL.md with the manual-only key set or removed. Undefined if it has no frontmatter that parses. */
 export function withManualKey(text: string, manual: boolean): string | undefined {
@@ -26,11 +22,4 @@ export function withManualPolicy(text: string, manual: boolean): string | undefi
   const content = withoutBom(text);
   const edited = setYamlFlag(content, POLICY_KEY, manual ? false : undefined, lineEndingOf(text));
   return edited === undefined ? undefined : text.slice(0, text.length - content.length) + edited;
-}
-
-/** What the policy says of the model starting the skill by itself. Codex ignores a file that does not parse. */
-export function allowsImplicitUse(text: string): boolean | undefined {
-  const document = parseDocument(withoutBom(text));
-  const value = document.errors.length === 0 ? document.getIn(POLICY_KEY) : undefined;
-  return typeof value === 'boolean' ? value : undefined;
 }
