@@ -10,6 +10,8 @@ export interface BodyLine {
 export function bodyLines({ body, bodyLine }: Pick<SkillFile, 'body' | 'bodyLine'>): BodyLine[] {
   let open: string | undefined;
   return body.split('\n').map((text, index) => {
+    if (!text.includes('```') && !text.includes('~~~'))
+      return { line: bodyLine + index, text, fenced: open !== undefined };
     const [, marker, rest = ''] = /^\s*(`{3,}|~{3,})(.*)/.exec(text) ?? [];
     const wasOpen = open !== undefined;
     if (open === undefined) open = rest.includes('`') ? undefined : marker;
@@ -20,5 +22,5 @@ export function bodyLines({ body, bodyLine }: Pick<SkillFile, 'body' | 'bodyLine
 
 /** The lines at which Claude Code runs a command while it loads the skill. It does so inside code fences too. */
 export function injectedCommands(lines: BodyLine[]): BodyLine[] {
-  return lines.filter(({ text }) => /(?:^|\s)!`[^`]+`|^\s*```!/.test(text));
+  return lines.filter(({ text }) => text.includes('!') && /(?:^|\s)!`[^`]+`|^\s*```!/.test(text));
 }

@@ -1,18 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import { isMap, isScalar, parseDocument } from 'yaml';
+import { type Field, plainFields } from './plain-fields.ts';
 
 /** Real frontmatter is a few kilobytes; parsing far more would stall every command. */
 export const MAX_FRONTMATTER_LENGTH = 65_536;
 const MAX_ALIASES = 100;
-
-/** A top-level entry. Lines count from the top of the file, and offsets are into `Frontmatter.source`. */
-export interface Field {
-  key: string;
-  value: unknown;
-  line: number;
-  /** Where the value is written, quotes included. */
-  range: [start: number, end: number];
-}
 
 export interface YamlFault {
   kind: 'syntax' | 'not-a-mapping' | 'too-large';
@@ -79,6 +71,8 @@ export function parseFrontmatter(source: string): Frontmatter {
   if (source.length > MAX_FRONTMATTER_LENGTH) {
     return faulty('too-large', `The frontmatter is longer than ${MAX_FRONTMATTER_LENGTH} characters`);
   }
+  const plain = plainFields(source);
+  if (plain) return { source, fields: plain, repeated: [] };
   const fields = new Map<string, Field>();
   const repeated: Field[] = [];
   try {

@@ -18,8 +18,8 @@ export interface Reference {
 
 /** Relative paths that Markdown links to or names. Placeholders and examples in code fences are passed over. */
 function referencesIn(lines: BodyLine[]): Reference[] {
-  return lines.flatMap(({ line, text, fenced }) => {
-    if (fenced || !/[\]`]/.test(text)) return [];
+  const candidates = lines.filter(({ text, fenced }) => !fenced && /\][(:]|(?:scripts|references|assets)\//.test(text));
+  return candidates.flatMap(({ line, text }) => {
     const linked = [...text.replace(/`[^`]*`/g, '``').matchAll(LINK)]
       .map((match) => unescape((match[1] ?? match[2] ?? match[3] ?? '').replace(/[#?].*/, '')))
       .filter((target) => /\w[./]\w/.test(target) && !/^[/~]|[:{}$*<>[\0]|\.\.\./.test(target));

@@ -1,0 +1,39 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { parseFrontmatter } from '../../src/skills/frontmatter.ts';
+import { plainFields } from '../../src/skills/plain-fields.ts';
+
+const ODD = [
+  ...'\'"\\:#[]{},&*!|>%@`-?~\t\r\u0085\u00A0\u2028\uFEFF\0é😀',
+  ': ',
+  ' #',
+  "''",
+  'true',
+  'Null',
+  '---',
+  '1',
+];
+const piece = fc.oneof({ arbitrary: fc.constantFrom('a', 'b c', ' '), weight: 3 }, fc.constantFrom(...ODD));
+const line = fc
+  .tuple(
+    fc.constantFrom('name', 'description', 'a-b', 'c', 'd', 'null', 'True', 'constructor'),
+    fc.constantFrom(': ', ':  '),
+    fc.constantFrom('', "'", '"'),
+    fc.array(piece, { maxLength: 4 }),
+    fc.constantFrom('\n', '\r\n', ' \n'),
+  )
+  .map(([key, colon, quote, pieces, end]) => key + colon + quote + pieces.join('') + quote + end);
+
+test('the short way reads frontmatter exactly as the YAML parser does', () => {
+  let taken = 0;
+  const property = fc.property(fc.array(line, { minLength: 1, maxLength: 2 }), (lines) => {
+    const fields = plainFields(lines.join(''));
+    if (!fields) return;
+    taken++;
+    // A comment at the end sends the same lines through the parser.
+    const { fault, repeatLine, fields: parsed } = parseFrontmatter(`${lines.join('')}# end\n`);
+    expect([fault, repeatLine, fields]).toEqual([undefined, undefined, parsed]);
+  });
+  fc.assert(property, { seed: 1, numRuns: 20_000 });
+  expect(taken).toBeGreaterThan(3000);
+});
