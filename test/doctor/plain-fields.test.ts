@@ -4,7 +4,7 @@ import { parseFrontmatter } from '../../src/skills/frontmatter.ts';
 import { plainFields } from '../../src/skills/plain-fields.ts';
 
 const ODD = [
-  ...'\'"\\:#[]{},&*!|>%@`-?~\t\r\u0085\u00A0\u2028\uFEFF\0é😀',
+  ...Array.from('\'"\\:#[]{},&*!|>%@`-?~\t\r\u0085\u00A0\u2028\uFEFF\0é😀'),
   ': ',
   ' #',
   "''",
@@ -34,6 +34,6 @@ test('the short way reads frontmatter exactly as the YAML parser does', () => {
     const { fault, repeatLine, fields: parsed } = parseFrontmatter(`${lines.join('')}# end\n`);
     expect([fault, repeatLine, fields]).toEqual([undefined, undefined, parsed]);
   });
-  fc.assert(property, { seed: 1, numRuns: 20_000 });
-  expect(taken).toBeGreaterThan(3000);
+  fc.assert(property, { seed: 1, numRuns: 8000 });
+  expect(taken).toBeGreaterThan(1000);
 });

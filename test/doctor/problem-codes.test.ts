@@ -38,7 +38,7 @@ test('the search finds codes however they are given', () => {
 });
 
 test('docs/problems.md has a row for every code, and for no other', () => {
-  const sources = readdirSync('src', { recursive: true }).filter((path) => path.endsWith('.ts'));
+  const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((path) => path.endsWith('.ts'));
   const texts = sources.map((path) => readFileSync(`src/${path}`, 'utf8'));
   const codes = codesIn(texts);
   const rows = [...readFileSync('docs/problems.md', 'utf8').matchAll(/^\| `([a-z-]+)` \|/gm)].map(([, code]) => code);

@@ -53,7 +53,7 @@ const RULES: Rule[] = [
     message: 'Runs whatever a server sends, unread.',
     levels: { script: 'high', document: 'high' },
     pattern: anyOf(
-      raw`${DOWNLOAD}[^\x60]{0,300}?(?:://|\$|\w\.[a-z]{2})[^\x60]{0,300}?${INTO_SHELL}`,
+      raw`${DOWNLOAD}(?=[^\x60|]{0,300}?(?:://|\$|\w\.[a-z]{2}))[^\x60]{0,500}?${INTO_SHELL}`,
       RUNS_OUTPUT + DOWNLOAD,
       raw`${EVALUATES}.{0,80}?(?:urlopen|requests\.get|fetch\s*\(|DownloadString|${DOWNLOAD})`,
     ),
