@@ -1,4 +1,4 @@
-import { CASES } from './cases.js';
+import { CASES } from './cases/index.js';
 import { bareNode, race } from './measure.js';
 import { cli } from './place.js';
 import { Project } from './project.js';

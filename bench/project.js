@@ -1,10 +1,11 @@
+import * as fs from 'node:fs';
 import { checkRoot } from './check.js';
 import { cli, Place } from './place.js';
 import { fill } from './stores.js';
 
 export const STORE = '.agents/skills';
 export const CONFIG = '.agents/skills-sync.toml';
-export const STATE = '~/.local/state/skills-sync';
+const STATE = '~/.local/state/skills-sync';
 
 const ROOTS = { claude: '.claude/skills', codex: '.codex/skills', copilot: '.github/skills' };
 
@@ -29,6 +30,10 @@ export class Project extends Place {
 
   checkMirrors(skills = this.store.skills) {
     for (const root of this.roots) checkRoot(skills, this.path(STORE), this.path(root), this.mode);
+  }
+
+  dropCaches() {
+    for (const scope of fs.readdirSync(this.path(`${STATE}/scopes`))) this.remove(`${STATE}/scopes/${scope}/cache`);
   }
 
   /** Back to before the first sync. */

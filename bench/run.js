@@ -1,7 +1,7 @@
 import { availableParallelism, cpus, release, type } from 'node:os';
 import { delimiter } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
-import { CASES } from './cases.js';
+import { CASES } from './cases/index.js';
 import { benchCommands } from './commands.js';
 import { printTargets } from './report.js';
 import { generatedStore, realStore } from './stores.js';

@@ -35,6 +35,14 @@ function expectWorking(home) {
   const bin = home.path(WINDOWS ? 'prefix/skills-sync.cmd' : 'prefix/bin/skills-sync');
   const run = (...args) => execFileSync(bin, args, { cwd: home.dir, env: home.env, encoding: 'utf8', shell: WINDOWS });
   expect(run('--version').trim()).toBe(manifest.version);
+  // Between them, these load the bundled YAML, TOML, JSON and glob packages.
+  run('new', 'review');
+  run('disable', 'rev*', '--tool', 'codex,copilot');
+  expect(JSON.parse(run('why', 'review', '--json')).tools).toMatchObject({
+    claude: { loads: true },
+    codex: { loads: false },
+    copilot: { loads: false },
+  });
 }
 
 test('installs from a fresh clone with one command', () => {
@@ -51,7 +59,7 @@ test('installs from npm pack, and runs without the checkout or any other package
   install(home, home.path(filename));
   expectWorking(home);
   const installed = join('prefix', WINDOWS ? '' : 'lib', 'node_modules/skills-sync');
-  expect(home.list(installed)).toEqual(expect.arrayContaining(['LICENSE', 'dist', 'docs']));
+  expect(home.list(installed)).toEqual(expect.arrayContaining(manifest.files.filter((file) => fs.existsSync(file))));
   expect(home.list(installed)).not.toContain('node_modules');
 });
 

@@ -1,33 +1,9 @@
 import * as fs from 'node:fs';
-import { checkMirror, ensure } from './check.js';
-import { CONFIG, STORE } from './project.js';
+import { ensure } from '../check.js';
+import { CONFIG, STORE } from '../project.js';
+import { checkGone, checkSkill, countsAll, editCopy, findings, prints } from './steps.js';
 
-const prints = (text) => (stdout) => ensure(stdout.includes(text), `did not print "${text}"`);
-
-const editCopy = (project, { name }) =>
-  fs.appendFileSync(project.path(`.claude/skills/${name}/SKILL.md`), 'An edit.\n');
-
-const checkSkill =
-  (project, { name, path }) =>
-  () => {
-    for (const root of project.roots)
-      checkMirror(project.path(`${STORE}/${path}`), project.path(`${root}/${name}`), project.mode);
-  };
-
-const checkGone =
-  (project, { name }) =>
-  () => {
-    for (const root of project.roots) ensure(!project.has(`${root}/${name}`), `${root}/${name} is still there`);
-  };
-
-/** Real skills may earn findings, which exit 1. Generated ones must not. */
-const findings = (project) => ({ exits: project.store.size ? [0] : [0, 1] });
-
-/**
- * `on(project, skill)` gives a case's arguments and the untimed steps around it. A case finds the project in sync and
- * leaves it so. Those that never look at a mirror run in one mode only.
- */
-export const CASES = {
+export const CORE = {
   version: { modes: ['link'], on: () => ({ args: ['--version'], check: prints('.') }) },
   init: {
     on: (project) => ({
@@ -59,7 +35,7 @@ export const CASES = {
     }),
   },
   'sync-check': { on: () => ({ args: ['sync', '--check'] }) },
-  status: { on: (project) => ({ args: ['status'], ...findings(project), check: prints('claude') }) },
+  status: { on: (project) => ({ args: ['status'], ...findings(project), check: countsAll(project) }) },
   'status-json': {
     on: (project) => ({
       args: ['status', '--json'],

@@ -1,0 +1,74 @@
+import { ensure } from '../check.js';
+import { CONFIG, STORE } from '../project.js';
+import { checkSkill, countsAll, findings, prints } from './steps.js';
+
+export const EVERYDAY = {
+  why: { on: (_project, skill) => ({ args: ['why', skill.name], check: prints('loaded from') }) },
+  new: {
+    on: (project) => ({
+      args: ['new', 'fresh'],
+      check: checkSkill(project, { name: 'fresh', path: 'fresh' }),
+      after: () => project.cli('undo'),
+    }),
+  },
+  manual: {
+    on: (project, skill) => ({
+      args: ['manual', skill.name],
+      before: () => project.cli('manual', skill.name, '--off'),
+      check() {
+        const text = project.read(`.claude/skills/${skill.name}/SKILL.md`);
+        ensure(text.includes('disable-model-invocation: true'), 'left the skill open to the model');
+      },
+    }),
+  },
+  profile: {
+    modes: ['link'],
+    on(project) {
+      const half = project.store.skills.filter((_, index) => index % 2 === 0);
+      const config = `${project.config}\n[profiles.half]\nskills = ${JSON.stringify(half.map(({ name }) => name))}\n`;
+      return {
+        args: ['profile', 'use', 'half'],
+        before: () => project.write(CONFIG, config),
+        check: () => project.checkMirrors(half),
+        after() {
+          project.write(CONFIG, project.config);
+          project.cli('sync');
+        },
+      };
+    },
+  },
+  completion: {
+    modes: ['link'],
+    on: (_project, { name }) => ({ args: ['completion', 'bash', '--', 'why', name.slice(0, 2)], check: prints(name) }),
+  },
+  validate: {
+    modes: ['link'],
+    on: (project) => ({
+      args: ['validate', STORE],
+      ...findings(project),
+      before: () => project.dropCaches(),
+      check: project.store.size && countsAll(project),
+    }),
+  },
+  audit: {
+    modes: ['link'],
+    on: (project) => ({ args: ['audit', STORE], check: project.store.size && countsAll(project) }),
+  },
+  doctor: {
+    on: (project) => ({
+      args: ['doctor'],
+      ...findings(project),
+      before: () => project.dropCaches(),
+      check: countsAll(project),
+    }),
+  },
+  'doctor-fix': {
+    modes: ['link'],
+    on: (project, skill) => ({
+      args: ['doctor', '--fix'],
+      ...findings(project),
+      before: () => project.remove(`.claude/skills/${skill.name}`),
+      check: checkSkill(project, skill),
+    }),
+  },
+};
