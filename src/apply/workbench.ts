@@ -5,7 +5,7 @@ import { isGone, makePrivateFolder } from '../system/files.ts';
 import { ancestors, isProjectPath, realPath } from '../system/paths.ts';
 import { errorCode, Failure } from '../system/problem.ts';
 
-const STAGING_PREFIX = '.skills-sync-staging-';
+export const STAGING_PREFIX = '.skills-sync-staging-';
 
 /** Bind mounts share a device number but refuse a rename, which Linux says before it looks for the file. */
 function canRename(from: string, to: string): boolean {

@@ -55,4 +55,8 @@ export interface Report {
   unsettled?: boolean;
   /** Shown last, after the problems. */
   closing?: Line[];
+  /** The command has printed its result as it went. */
+  streamed?: boolean;
+  /** A question to ask once the result has been shown. */
+  afterwards?(): Promise<Report>;
 }

@@ -216,4 +216,24 @@ export const COMMANDS: CommandSpec[] = [
       return { run: (await import('./commands/completion.ts')).completing({ commands: COMMANDS, optionsOf }) };
     },
   },
+  {
+    usage: 'watch',
+    summary: 'repair drift in every scope as it happens, until stopped',
+    options: [
+      { flags: '--verbose', summary: 'log every pass' },
+      { flags: '--service', summary: 'given by the login service, to tell its daemon from yours' },
+    ],
+    load: () => import('./commands/watch.ts'),
+  },
+  {
+    usage: 'service [action]',
+    choices: ['install', 'uninstall', 'status', 'restart', 'logs'],
+    summary: 'the daemon at login: install, uninstall, status, restart, logs',
+    writes: true,
+    options: [
+      { flags: '--lines <count>', summary: 'logs: how many records to show (default 50)' },
+      { flags: '-f, --follow', summary: 'logs: go on showing new records' },
+    ],
+    load: () => import('./commands/service.ts'),
+  },
 ];

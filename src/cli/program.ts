@@ -74,7 +74,8 @@ async function execute(spec: CommandSpec, command: Command, argv: readonly strin
       },
     };
     const report = await (await spec.load()).run(invocation as Invocation<never>);
-    present(host, report, options.json);
+    if (!report.streamed) present(host, report, options.json);
+    if (report.afterwards) present(host, await report.afterwards(), false);
     return hasErrors(report.problems) || report.unsettled ? 1 : 0;
   } catch (error) {
     const problem = toProblem(error, (error as NodeJS.ErrnoException).path ?? '');

@@ -25,7 +25,16 @@ const toolSchema = v.strictObject({
   keep_links: v.optional(v.array(v.string())),
 });
 
+const seconds = v.optional(v.pipe(v.number(), v.minValue(1), v.maxValue(86_400)));
+
+const daemonSchema = v.strictObject({
+  adopt: v.optional(v.boolean()),
+  quiet_seconds: seconds,
+  rescan_seconds: seconds,
+});
+
 export const configSchema = v.strictObject({
+  daemon: v.optional(daemonSchema),
   store: v.optional(v.pipe(v.string(), v.nonEmpty('a path'))),
   profile: profileChoice,
   profiles: v.optional(tableOf(profileSchema)),
@@ -50,4 +59,5 @@ export const KNOWN_KEYS: Record<string, string[]> = {
   profiles: Object.keys(profileSchema.entries),
   mcp: Object.keys(serverSchema.entries),
   files: Object.keys(fileRuleSchema.entries),
+  daemon: Object.keys(daemonSchema.entries),
 };

@@ -136,7 +136,7 @@ class Reconciliation {
   }
 
   private async finish(survey: Survey, plan: Plan, complete: boolean): Promise<number | undefined> {
-    const next = bookkeeping(survey, plan, complete);
+    const next = bookkeeping(survey, plan, complete && !this.request.remembersLost?.());
     const { stores, skills, filled } = this.state;
     const inUse = this.loaded.status !== 'missing' || survey.store.exists || survey.layers.shared.exists;
     const outdated = inUse && JSON.stringify(next) !== JSON.stringify({ stores, skills, filled });
@@ -177,7 +177,12 @@ class Reconciliation {
     const { store, layers } = await this.currentSetup();
     if (layers.shared.config.store !== undefined && realPath(standardStore(this.scope)) !== store.real) {
       const { proposeStoreLink } = await import('./store-link.ts');
-      await this.step(({ setup }) => proposeStoreLink(setup, this.state));
+      await this.step(async ({ setup, survey }) => {
+        const { actions = [], problems } = proposeStoreLink(setup, this.state);
+        const admitted = (await this.request.admit?.(actions, await survey())) ?? actions;
+        // The link can only follow the moves that make room for it.
+        return { actions: admitted.length === actions.length ? actions : [], problems };
+      });
     }
     return this.converge(true);
   }

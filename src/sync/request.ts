@@ -28,6 +28,8 @@ export interface Request extends RunLabel {
   prune?: boolean;
   /** Chooses which of the planned actions to apply now. */
   admit?(actions: Action[], survey: Survey): Action[] | Promise<Action[]>;
+  /** Whether skills that have left the store go on counting towards a wipe, after their mirrors have gone. */
+  remembersLost?(): boolean;
   progress?: Progress;
 }
 

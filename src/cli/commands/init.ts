@@ -64,8 +64,10 @@ export async function run(invocation: Invocation<{ tool?: string[]; mode?: Mode;
   const left = mayMove ? { unadopted: [], problems: [] } : surveyUnadopted(outcome.survey, outcome.caches.trees);
   const contested = new Set(left.problems.map(({ skill }) => skill));
   const waiting = left.unadopted.flatMap(([first]) => (first && !contested.has(first.id) ? first.id : []));
+  const offers = interactive && !options.yes && !options.dryRun;
   return {
     ...report,
+    afterwards: offers ? async () => (await import('../offer-service.ts')).offerService(invocation) : undefined,
     json: { ...report.json, adoptable: waiting },
     problems: [...report.problems, ...left.problems, ...shareable(outcome.survey)],
     closing: options.dryRun ? [] : nextSteps(outcome, waiting),

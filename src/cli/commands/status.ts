@@ -6,6 +6,7 @@ import { reconcile } from '../../sync/reconcile.ts';
 import { plural, someOf } from '../../system/words.ts';
 import { changeLines, changesOf, heading } from '../changes.ts';
 import type { Invocation, Report } from '../command.ts';
+import { daemonStatus } from '../daemon.ts';
 import { requestOf, scopeOf } from '../invocation.ts';
 import { dotfileLines, rowsJson, tableLines } from '../table.ts';
 import { type Line, styled, wrap } from '../text.ts';
@@ -65,6 +66,8 @@ export async function run(invocation: Invocation<{ all?: boolean }>): Promise<Re
     lines.push(
       survey.layers.shared.exists ? 'Add one with `skills-sync new <name>`.' : 'Start with `skills-sync init`.',
     );
+  const daemon = daemonStatus(host, scope);
+  lines.push('', ...daemon.lines);
   return {
     scope,
     json: {
@@ -73,9 +76,11 @@ export async function run(invocation: Invocation<{ all?: boolean }>): Promise<Re
       dotfiles,
       unadopted: unadopted.flat().map(({ id, path, setup }) => ({ id, path, tool: setup.tool.id })),
       pending: changesOf(changes),
+      daemon: daemon.json,
     },
     lines,
     problems: [
+      ...daemon.problems,
       ...outcome.problems,
       ...table.views.flatMap(({ problems }) => problems),
       ...disagreements,

@@ -1,0 +1,60 @@
+import { type About, type Action, narrowActions } from '../plan/action.ts';
+import { Backoff } from './holds/backoff.ts';
+import { deletionRule } from './holds/deletion.ts';
+import { gitBusyRule, gitCleanRule } from './holds/git.ts';
+import type { Hold, Occasion, Rule } from './holds/hold.ts';
+import { Losses } from './holds/losses.ts';
+import { quietRule } from './holds/quiet.ts';
+import { Undone } from './holds/undone.ts';
+
+/** Decides which of a scope's planned actions the daemon takes now. `sync` takes them all: a person asked. */
+export class Gate {
+  readonly losses = new Losses();
+  private readonly backoff = new Backoff();
+  private readonly undone: Undone;
+  private readonly rules: Rule[];
+  /** Of the current pass. */
+  holds: Hold[] = [];
+
+  constructor(scopeFolder: string) {
+    this.undone = new Undone(scopeFolder);
+    // Each sees what the earlier ones let through. The two that keep track of the plan need all of it.
+    this.rules = [
+      this.undone.rule,
+      this.losses.rule,
+      gitBusyRule,
+      this.backoff.rule,
+      quietRule(),
+      gitCleanRule,
+      deletionRule(),
+    ];
+  }
+
+  beforePass(): void {
+    this.holds = [];
+    this.undone.beforePass();
+  }
+
+  afterPass(changes: readonly Action[]): void {
+    this.undone.afterPass();
+    this.backoff.note(changes);
+  }
+
+  admit(actions: Action[], occasion: Occasion): Action[] {
+    const placeOf = ({ subject, tool }: About): string => `${tool}\0${subject}`;
+    const held = new Set<string>();
+    let admitted = actions;
+    for (const rule of this.rules) {
+      const judge = rule(admitted, occasion);
+      admitted = admitted.filter((action) => {
+        const hold = judge(action);
+        if (!hold) return true;
+        this.holds.push(hold);
+        // What the plan does about a mirror's toggle, its root and git's ignore file assumes that the mirror changes.
+        if (action.op === 'put' && action.tool) held.add(placeOf(action)).add(placeOf({ tool: action.tool }));
+        return false;
+      });
+    }
+    return held.size === 0 ? admitted : narrowActions(admitted, (about) => !held.has(placeOf(about)));
+  }
+}

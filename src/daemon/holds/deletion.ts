@@ -1,0 +1,66 @@
+import { type Dirent, readdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { isGone } from '../../system/files.ts';
+import { errorCode } from '../../system/problem.ts';
+import type { Rule } from './hold.ts';
+import { changedAt, untilQuiet } from './quiet.ts';
+
+/** Longer than `rm -r` pauses between two entries of one folder. */
+const FOLDER_QUIET = 150;
+const CENSUS_GAP = 1000;
+const CENSUS_LIFE = 10_000;
+const CENSUS_FOLDERS = 3000;
+
+/** How many entries each folder has, for the folders nearest the top. */
+type Census = Map<string, number>;
+
+function takeCensus(root: string): Census {
+  const census: Census = new Map();
+  const queue = [root];
+  for (const folder of queue) {
+    let entries: Dirent[] = [];
+    try {
+      entries = readdirSync(folder, { withFileTypes: true });
+    } catch (error) {
+      if (errorCode(error) === undefined) throw error;
+    }
+    census.set(folder, entries.length);
+    for (const entry of entries) {
+      if (entry.isDirectory() && queue.length < CENSUS_FOLDERS) queue.push(join(folder, entry.name));
+    }
+  }
+  return census;
+}
+
+function hasShrunk(before: Census, after: Census): boolean {
+  return (
+    [...before].reduce(
+      (lost, [folder, count]) => lost + count - (after.get(folder) ?? (isGone(folder) ? 0 : count)),
+      0,
+    ) > 0
+  );
+}
+
+/**
+ * `rm -r` on a project may take a tool's folder first and our config last. Anything put back in between makes it fail,
+ * so a missing folder returns only once the project has stopped shrinking.
+ */
+export function deletionRule(): Rule {
+  let last: { census: Census; at: number; isSteady: boolean } | undefined;
+  return (actions, { survey: { scope }, began }) => {
+    if (scope.kind === 'user') return () => undefined;
+    const folders = new Set(actions.filter(({ path }) => isGone(path)).map(({ path }) => dirname(path)));
+    const missing = new Set([...folders].filter(isGone));
+    const age = last ? Math.abs(began - last.at) : Number.POSITIVE_INFINITY;
+    if (missing.size > 0 && (age >= CENSUS_GAP || (age > 0 && last?.isSteady))) {
+      const census = takeCensus(scope.root);
+      const isSteady = last?.isSteady === false && age < CENSUS_LIFE && !hasShrunk(last.census, census);
+      last = { census, at: began, isSteady };
+    }
+    return ({ path }) => {
+      const folder = dirname(path);
+      if (missing.has(folder)) return last?.isSteady ? undefined : { retryIn: CENSUS_GAP };
+      return folders.has(folder) ? untilQuiet(changedAt(folder), FOLDER_QUIET, began) : undefined;
+    };
+  };
+}

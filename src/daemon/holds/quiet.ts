@@ -1,0 +1,56 @@
+import { listTree } from '../../skills/tree.ts';
+import { realPath } from '../../system/paths.ts';
+import { toProblem } from '../../system/problem.ts';
+import { statsOf } from '../interests.ts';
+import type { Hold, Rule } from './hold.ts';
+
+/** A program that saves a file may first empty it or move it away. After this long, it is taken to be done. */
+export const WRITE_QUIET = 300;
+/** Something that never stops changing, such as a log in a skill, is mirrored this often. */
+const LONGEST_WAIT = 30_000;
+
+/** When a file, or a folder's list of entries, last changed. */
+export function changedAt(path: string): number {
+  return statsOf(realPath(path))?.ctimeMs ?? 0;
+}
+
+export function treeChangedAt(path: string): number {
+  try {
+    return listTree(realPath(path)).entries.reduce((latest, { stats }) => Math.max(latest, stats.ctimeMs), 0);
+  } catch (error) {
+    // Throws again on a bug. What else is wrong here is reported when the action is tried.
+    toProblem(error, path);
+    return changedAt(path);
+  }
+}
+
+/** A time far ahead comes from a wrong clock, and would hold for ever. */
+export function untilQuiet(changed: number, quiet: number, began: number): Hold | undefined {
+  const now = Date.now();
+  if (changed < began - quiet || changed > now + 1000) return undefined;
+  return { retryIn: Math.max(changed + quiet - now, 0) + 5 };
+}
+
+/** Nothing is read from, or written over, a skill or config that someone is still writing. */
+export function quietRule(): Rule {
+  const waiting = new Map<string, number>();
+  return (_actions, { survey, began }) => {
+    const { shared, local } = survey.layers;
+    const configChanged = Math.max(changedAt(shared.file.path), local ? changedAt(local.file.path) : 0);
+    for (const [path, since] of waiting) if (began - since > 2 * LONGEST_WAIT) waiting.delete(path);
+    return (action) => {
+      const { path } = action;
+      if (action.op === 'edit') return untilQuiet(Math.max(configChanged, changedAt(path)), WRITE_QUIET, began);
+      const trees = [
+        ...(action.op === 'put' && action.content.kind === 'copy' ? [action.content.from] : []),
+        ...(action.op === 'put' && action.expect.kind === 'content' ? [path] : []),
+      ];
+      const since = waiting.get(path) ?? began;
+      const changes = began - since < LONGEST_WAIT ? trees.map(treeChangedAt) : [];
+      const hold = untilQuiet(Math.max(configChanged, ...changes), WRITE_QUIET, began);
+      if (hold) waiting.set(path, since);
+      else waiting.delete(path);
+      return hold;
+    };
+  };
+}

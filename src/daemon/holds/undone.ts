@@ -1,0 +1,59 @@
+import { readJournal } from '../../history/journal.ts';
+import { readRun, runFolder, runIds } from '../../history/runs.ts';
+import type { Action } from '../../plan/action.ts';
+import { heldBack, type Rule } from './hold.ts';
+
+const pathsOf = (change: { path: string; from?: string }): string[] => [
+  change.path,
+  ...(change.from ? [change.from] : []),
+];
+
+/** What a person took back with `undo` is not done again behind their back. */
+export class Undone {
+  private lastRead = 0;
+  private readonly paths = new Set<string>();
+  /** Known before this pass began, and not wanted by it so far. */
+  private idle = new Set<string>();
+
+  constructor(private readonly scopeFolder: string) {}
+
+  /** Any other command ends in a full sync, so only the undos since then count. */
+  private readHistory(): void {
+    const ids = runIds(this.scopeFolder);
+    // The history was deleted, and its ids begin again.
+    if ((ids[0] ?? 0) < this.lastRead) this.lastRead = 0;
+    const unread = ids.filter((id) => id > this.lastRead);
+    for (const id of unread) {
+      const folder = runFolder(this.scopeFolder, id);
+      const run = readRun(folder);
+      if (!run || run.status === 'running') continue;
+      if (id === ids[0]) this.lastRead = id;
+      if (run.origin === 'daemon') continue;
+      if (run.command !== 'undo') return;
+      for (const path of readJournal(folder).steps.flatMap(pathsOf)) {
+        this.paths.add(path);
+        this.idle.delete(path);
+      }
+    }
+  }
+
+  beforePass(): void {
+    this.readHistory();
+    this.idle = new Set(this.paths);
+  }
+
+  /** A path that needs no change any more is looked after as usual again. */
+  afterPass(): void {
+    for (const path of this.idle) this.paths.delete(path);
+  }
+
+  readonly rule: Rule = (actions) => {
+    if (actions.length > 0) this.readHistory();
+    for (const path of actions.flatMap(pathsOf)) this.idle.delete(path);
+    return (action: Action) => {
+      if (!pathsOf(action).some((path) => this.paths.has(path))) return undefined;
+      const fix = `Run \`skills-sync ${action.op === 'move' ? 'adopt' : 'sync'}\` to redo it, or change the config so that it is not wanted.`;
+      return { problem: heldBack('held-after-undo', action, 'This was undone, so the daemon does not redo it.', fix) };
+    };
+  };
+}

@@ -1,0 +1,49 @@
+import { join, sep } from 'node:path';
+import { standardStore } from '../config/layers.ts';
+import { userScope } from '../config/scope.ts';
+import type { Survey } from '../plan/survey.ts';
+import { SKILL_FILE } from '../skills/scan.ts';
+import { isInside, realPath } from '../system/paths.ts';
+import type { Reach, Target } from './interests.ts';
+
+/** Everything that a survey read, and so everything whose change could change the plan. */
+export function targetsOf(survey: Survey): Target[] {
+  const { scope, site, store, tools, places, files, layers } = survey;
+  const targets: Target[] = [];
+  const add = (path: string, reach: Reach): void => {
+    // A cloned repository's link must not have us watch the whole disk.
+    const strays =
+      scope.kind === 'project' && (reach === 'skills' || reach === 'tree') && !isInside(realPath(path), scope.root);
+    targets.push({ path, reach: strays ? 'listing' : reach });
+  };
+
+  const roots = new Set(tools.map(({ root }) => root));
+  const withFolders = new Set<string>();
+  for (const { mirror, found } of places) {
+    const { path, source, want } = mirror;
+    const comparesContent = want === 'copy' || found.kind === 'content';
+    const folder = path.slice(0, path.lastIndexOf(sep));
+    const isSkill = roots.has(folder);
+    if (!isSkill) add(path, comparesContent ? 'tree' : 'entry');
+    else if (comparesContent) withFolders.add(folder);
+    if (!source || (isSkill && (!comparesContent || isInside(source.real, store.real)))) continue;
+    add(source.path, comparesContent ? 'tree' : 'entry');
+  }
+
+  add(store.path, withFolders.size > 0 ? 'tree' : 'skills');
+  add(standardStore(scope), 'entry');
+  for (const { path, real } of store.skills) if (!isInside(real, store.real)) add(join(path, SKILL_FILE), 'entry');
+  for (const name of store.dangling) add(join(store.path, name, SKILL_FILE), 'entry');
+
+  const adopts = layers.shared.config.daemon?.adopt;
+  for (const { tool, root, enabled, standing } of tools) {
+    const reach = withFolders.has(root) ? 'tree' : adopts ? 'skills' : 'listing';
+    if (enabled) add(tool.root(site), standing === 'own' ? reach : 'entry');
+  }
+  for (const path of files.keys()) add(path, 'entry');
+  // A project may hide a user skill.
+  if (scope.kind === 'project' && layers.shared.skills.size + (layers.local?.skills.size ?? 0) > 0) {
+    add(standardStore(userScope(site.host)), 'listing');
+  }
+  return targets;
+}
