@@ -41,7 +41,7 @@ test('refuses a shell that it does not know', () => {
 });
 
 const SHELLS = {
-  bash: [['bash', '--norc'], 'source <(skills-sync completion bash)'],
+  bash: [['bash', '--norc'], 'eval "$(skills-sync completion bash)"'],
   zsh: [['zsh', '-f'], 'autoload -U compinit; compinit -u; source <(skills-sync completion zsh)'],
   'zsh from fpath': [
     ['zsh', '-f'],
