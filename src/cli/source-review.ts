@@ -67,12 +67,16 @@ function linesOf(change: Change, home: string, full: boolean): Line[] {
   const mostFindings = full
     ? Infinity
     : Math.max(SHOWN.findings, findings.filter(({ level }) => level === 'high').length);
+  // Half of all skills earn a warning, and mending it is their author's business.
+  const spelled = faults.filter(({ severity }) => full || severity === 'error');
+  const named = [...new Set(faults.filter((fault) => !spelled.includes(fault)).map(({ code }) => code))];
   return [
     titleOf(change),
     ...capped(diff, most, 'file', (files) => files.map((file) => `  ${file.change.padEnd(7)} ${file.path}`)),
     ...capped(hunks, most, 'line', (lines) => lines),
     ...capped(findings, mostFindings, 'finding', findingLines),
-    ...problemLines(faults, home),
+    ...problemLines(spelled, home),
+    ...(named.length > 0 ? wrap(`Validation warns of ${named.join(', ')}; --full says more.`, '  ') : []),
   ];
 }
 
@@ -84,7 +88,8 @@ export function reviewLines(changes: readonly Change[], home: string, full = fal
   const shown = inHand.filter((change, index) => full || index < SHOWN.skills || isGrave(change));
   const rest = inHand.filter((change) => !shown.includes(change));
   const findings = rest.reduce((sum, { review }) => sum + (review?.findings.length ?? 0), 0);
-  const more = `…and ${plural(rest.length, 'more skill')}, with ${plural(findings, 'lesser finding')}; --full shows all.`;
+  const lesser = findings > 0 ? `, with ${plural(findings, 'lesser finding')}` : '';
+  const more = `…and ${plural(rest.length, 'more skill')}${lesser}; --full shows all.`;
   return [
     ...sources.flatMap((source) => [
       styled('dim', `From ${source}`),

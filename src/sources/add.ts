@@ -5,7 +5,7 @@ import { Failure } from '../system/problem.ts';
 import { commandFor, shellWord } from '../system/words.ts';
 import { attempt, type Change, newSkill, type Version, versionOf } from './change.ts';
 import { digestOf, readContent } from './content.ts';
-import { findOffers, noSkills, type Offer } from './find.ts';
+import { findOffers, namesakeNotes, noSkills, type Offer } from './find.ts';
 import { type Pin, portableSource } from './lock-file.ts';
 import { isSkillName, unsafe } from './refusals.ts';
 import { Remote } from './remote.ts';
@@ -78,7 +78,7 @@ function addedSkill(session: Session, name: string, to: Version): Change {
 
 export async function planAdd(
   session: Session,
-  { snapshot, ref }: Catalogue,
+  { snapshot, ref, offers }: Catalogue,
   chosen: readonly Offer[],
 ): Promise<Change[]> {
   const source = portableSource(session.scratch.host, session.scope, snapshot.source);
@@ -88,7 +88,8 @@ export async function planAdd(
   );
   const changes: Change[] = [];
   const names = new Set<string>();
-  for (const { name, path } of chosen) {
+  for (const offer of chosen) {
+    const { name, path } = offer;
     session.scratch.progress(`Reviewing ${name}`);
     changes.push(
       await attempt(session, name, () => {
@@ -98,7 +99,8 @@ export async function planAdd(
           throw new Failure({ code: 'name-taken', path: snapshot.source, message, fix: 'Choose one of them.' });
         }
         names.add(foldName(name));
-        return addedSkill(session, name, versionOf({ source, path, ref, commit: snapshot.commit }, take(path)));
+        const change = addedSkill(session, name, versionOf({ source, path, ref, commit: snapshot.commit }, take(path)));
+        return { ...change, problems: [...change.problems, ...namesakeNotes(source, offer, offers)] };
       }),
     );
   }

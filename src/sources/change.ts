@@ -122,6 +122,7 @@ export function rewrittenSkill(session: Session, present: Present, to: Version, 
     path: skill.real,
     expect: { kind: 'content', manifest: manifestOf(present.content) },
     content: { kind: 'copy', from: staged, keep: [] },
+    expendable: digestOf(present.content) === from.digest,
   };
   const review = reviewSkill(staged, skill.real);
   return isEdited

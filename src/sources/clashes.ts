@@ -98,7 +98,7 @@ export function dropDrafts(host: Host, scope: Scope, skill: string, except?: str
   }
 }
 
-export function settleHint(skill: string, folder: string): string {
+function settleHint(skill: string, folder: string): string {
   const [store, merged] = ['store', 'merged'].map((side) => commandFor('resolve', skill, '--keep', side));
   return `Run ${store} or \`--keep upstream\`; or edit the files in ${join(folder, 'merge')}, then run ${merged}.`;
 }
@@ -111,6 +111,6 @@ export function clashProblem({ skill, folder, clashes }: Draft, path: string, is
     path,
     skill,
     message: `Your edits clash with upstream's in ${listed}. The skill stays as it is.`,
-    fix: isLaidOut ? settleHint(skill, folder) : `Run ${commandFor('update', skill)} to lay the clash out for a merge.`,
+    fix: isLaidOut ? settleHint(skill, folder) : 'Without --check or --dry-run, the clash is laid out for a merge.',
   };
 }

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Manifest, manifestLine } from '../skills/manifest.ts';
 import { blobId, entryBytes, entryKind, listTree } from '../skills/tree.ts';
+import { ancestors } from '../system/paths.ts';
 
 export interface FileData {
   /** As in a manifest: f (file), x (executable) or l (link). */
@@ -82,7 +83,11 @@ export function readContent(folder: string): Files {
 export function writeContent(folder: string, content: Files, before: Files = new Map()): void {
   mkdirSync(folder, { recursive: true });
   for (const [path, file] of before) {
-    if (content.get(path)?.kind !== file.kind) rmSync(join(folder, path));
+    if (content.get(path)?.kind === file.kind) continue;
+    rmSync(join(folder, path));
+    for (const parent of ancestors(dirname(join(folder, path)), folder).slice(0, -1)) {
+      if (readdirSync(parent).length === 0) rmdirSync(parent);
+    }
   }
   for (const [path, file] of content) {
     if (before.get(path) === file) continue;

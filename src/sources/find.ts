@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { parseSkillFile } from '../skills/frontmatter.ts';
 import { SKILL_FILE } from '../skills/scan.ts';
 import { ancestors, foldName } from '../system/paths.ts';
-import { Failure, UsageFailure } from '../system/problem.ts';
+import { Failure, type Problem, UsageFailure } from '../system/problem.ts';
 import { didYouMean } from '../system/suggest.ts';
 import { someOf } from '../system/words.ts';
 import { textOf } from '../tools/readings/common.ts';
@@ -64,6 +64,17 @@ export async function findOffers(snapshot: Snapshot, below = '.'): Promise<Offer
 export function distinct(offers: readonly Offer[]): Offer[] {
   const byName = new Map(offers.toReversed().map((offer) => [foldName(offer.name), offer]));
   return offers.filter((offer) => byName.get(foldName(offer.name)) === offer);
+}
+
+/** Says so if the source has a different skill under the chosen one's name. */
+export function namesakeNotes(source: string, chosen: Offer, offers: readonly Offer[]): Problem[] {
+  const others = offers
+    .filter(({ name, text }) => name === chosen.name && text !== chosen.text)
+    .map(({ path }) => path);
+  if (others.length === 0) return [];
+  const message = `"${chosen.name}" is taken from ${chosen.path}. It differs from the one at ${someOf(others)}.`;
+  const fix = 'To have another, give its path to --skill.';
+  return [{ code: 'source-namesake', severity: 'note', path: source, skill: chosen.name, message, fix }];
 }
 
 export function noSkills(source: string, below = '.'): Failure {

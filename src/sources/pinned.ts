@@ -49,6 +49,7 @@ export class Supplier {
 
   async version(snapshot: Snapshot, place: Pick<Pin, 'source' | 'path' | 'ref'>): Promise<Version | undefined> {
     const { source, path, ref } = place;
+    this.session.scratch.progress(`Reading ${path}`);
     if (!hasSkill(snapshot, path)) return undefined;
     // Skills that share a pin's commit or its ref are likely to be wanted from this snapshot too.
     const siblings = this.skills.filter(

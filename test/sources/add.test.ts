@@ -52,6 +52,12 @@ describe('add', () => {
     expect(Object.keys(pinsOf(home))).toEqual(['a', 'b', 'pdf']);
   });
 
+  test('prefers a skill to its namesake in a hidden folder, and says so if they differ', () => {
+    const { home, url } = withUpstream({ '../.claude/skills/pdf/SKILL.md': steps('older') });
+    expect(codesOf(home.json('add', url))).toEqual(['source-namesake']);
+    expect(home.read(PDF)).toBe(steps());
+  });
+
   test('takes a tag, a short commit id, owner/repo and a tree URL whose branch has a slash', () => {
     const { home, upstream, url, commit, publish } = withUpstream();
     upstream.git('tag', '-a', '-m', 'first', 'v1');

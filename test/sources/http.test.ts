@@ -11,6 +11,7 @@ const PASSWORD = 'not-a-real-password';
 /** Serves the repository's files behind a password. Such a plain server cannot hand out a single commit. */
 async function served() {
   const world = withUpstream();
+  world.home.env.GIT_ALLOW_PROTOCOL = 'http';
   const server = createServer(({ url, headers }, response) => {
     if (headers.authorization !== `Basic ${btoa(`ann:${PASSWORD}`)}`) {
       return response.writeHead(401, { 'WWW-Authenticate': 'Basic realm="test"' }).end();

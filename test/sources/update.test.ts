@@ -11,13 +11,13 @@ function added(files?) {
 
 describe('update', () => {
   test('shows what changed, checks without writing, then applies it', () => {
-    const { home, upstream, publish } = added({ 'pdf/old.md': 'old\n', 'a/SKILL.md': skillText('a') });
+    const { home, upstream, publish } = added({ 'pdf/old/a.md': 'old\n', 'a/SKILL.md': skillText('a') });
     expect(countFetches(home, 'update', '--check')).toBe(0);
-    const commit = publish({ 'pdf/SKILL.md': steps('one', 'FIVE'), 'pdf/old.md': null, 'pdf/new.md': 'new\n' });
+    const commit = publish({ 'pdf/SKILL.md': steps('one', 'FIVE'), 'pdf/old': null, 'pdf/new.md': 'new\n' });
     const before = home.snapshot();
     const check = home.run('update', '--check');
     expect(check.code).toBe(1);
-    expect(check.stdout).toMatch(/changed SKILL.md\n {2}added {3}new.md\n {2}removed old.md[\s\S]*-five\n\+FIVE/);
+    expect(check.stdout).toMatch(/changed SKILL.md\n {2}added {3}new.md\n {2}removed old\/a.md[\s\S]*-five\n\+FIVE/);
     expect(home.snapshot()).toEqual(before);
 
     expect(countFetches(home, 'update')).toBe(1);

@@ -34,9 +34,9 @@ export function withUpstream(files = {}) {
   return { home, upstream, url: pathToFileURL(upstream.dir).href, commit, publish, forcePush };
 }
 
-/** A home with a temporary folder of its own. */
+/** A home with a temporary folder of its own, whose git can reach only local repositories. */
 export function machine() {
-  const home = sandbox();
+  const home = sandbox({ GIT_ALLOW_PROTOCOL: 'file' });
   return home.at('.', { TMPDIR: home.at(join(dirname(home.dir), 'tmp')).dir });
 }
 
