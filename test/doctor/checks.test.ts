@@ -66,6 +66,26 @@ test.each(['codex', 'copilot'])('our own copies for %s are no duplicates', (tool
   expect(brief(synced((home) => home.config(`[tools.${tool}]\nmode = "copy"\n`)))).toEqual([]);
 });
 
+test('a hand-made copy is reported once', () => {
+  const home = synced((place) => place.skill('a', { root: '.codex/skills' }));
+  expect(brief(home)).toEqual(['warning listed-twice codex']);
+});
+
+test('a link in the store that git checked out as text becomes a link again', () => {
+  const project = sandbox().repository();
+  project.skill('b', { root: 'shared' });
+  project.write(`${STORE}/b`, '../../shared/b');
+  project.write(`${STORE}/README.md`, 'Our skills.');
+  expect(brief(project)).toContain('error link-stub');
+  expect(brief(project, '--fix', '--yes')).toEqual([]);
+  expect(project.read('.claude/skills/b/SKILL.md')).toBe(skillText('b'));
+});
+
+test.runIf(process.platform === 'linux')('reports a service that cannot start', () => {
+  const home = synced((place) => place.write('.config/systemd/user/skills-sync.service', '[Service]\n'));
+  expect(brief(home)).toEqual(['error service-broken']);
+});
+
 describe("a client's config", () => {
   const rule = (selector) => `[[skills.config]]\n${selector}\nenabled = false\n`;
   test.each([

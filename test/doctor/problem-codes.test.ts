@@ -41,7 +41,7 @@ test('docs/problems.md has a row for every code, and for no other', () => {
   const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).filter((path) => path.endsWith('.ts'));
   const texts = sources.map((path) => readFileSync(`src/${path}`, 'utf8'));
   const codes = codesIn(texts);
-  const rows = [...readFileSync('docs/problems.md', 'utf8').matchAll(/^\| `([a-z-]+)` \|/gm)].map(([, code]) => code);
+  const rows = [...readFileSync('docs/problems.md', 'utf8').matchAll(/^\| `([a-z-]+)` +\|/gm)].map(([, code]) => code);
   expect({
     undocumented: codes.filter((code) => !rows.includes(code)),
     unused: rows.filter((code) => !texts.some((text) => text.includes(`'${code}'`))),

@@ -3,6 +3,7 @@ import type { Diagnosis, Remedy } from '../../doctor/diagnosis.ts';
 import { type Examination, examine } from '../../doctor/examine.ts';
 import type { ProbeVerdict } from '../../doctor/probe.ts';
 import { type Consent, distinctRemedies, remedyKey, treatment } from '../../doctor/treat.ts';
+import { serviceHealth } from '../../service/health.ts';
 import { reconcile } from '../../sync/reconcile.ts';
 import type { Outcome } from '../../sync/request.ts';
 import type { Problem } from '../../system/problem.ts';
@@ -138,12 +139,15 @@ export async function run(invocation: DoctorInvocation): Promise<Report> {
 
   const diagnoses = visits.flatMap(({ examination }) => examination.diagnoses);
   const failures = visits.flatMap(
-    ({ outcome }) => outcome?.problems.filter((problem) => !outcome.plan.problems.includes(problem)) ?? [],
+    ({ outcome }) =>
+      outcome?.problems.filter((problem) => problem.severity === 'error' && !outcome.plan.problems.includes(problem)) ??
+      [],
   );
   const problems = tidyProblems([
     ...failures,
     ...diagnoses.map(advised),
     ...visits.flatMap(({ probes = [] }) => probes.flatMap((probe) => probe.problems)),
+    ...serviceHealth(host),
   ]);
   const waiting = options.fix ? askingRemedies(diagnoses).length : 0;
   const summary = `Found ${tally(problems)}.${waiting > 0 ? ` Not made without your consent: ${plural(waiting, 'repair')}; give it with --yes.` : ''}`;

@@ -73,13 +73,21 @@ export function checkBrokenLinks(sight: Sight, roots: SearchedRoot[]): Diagnosis
   return [{ ...describeBrokenLink(path), severity: 'error', path, fix }, ...inRoots, ...ofRoots];
 }
 
+function shortText(path: string): string {
+  try {
+    return lstatSync(path).size <= MAX_STUB_BYTES ? readFileSync(path, 'utf8') : '';
+  } catch {
+    // A stray file that cannot be read harms no skill.
+    return '';
+  }
+}
+
 /** Links in the store that git checked out as files holding the target's path. */
 export function storeStubs({ scope, store }: Survey): Diagnosis[] {
   if (store.unreadable.length > 0) return [];
   return listFolder(store.real).flatMap((entry): Diagnosis[] => {
     const path = join(store.real, entry.name);
-    if (!entry.isFile() || !isInBounds(scope, path) || lstatSync(path).size > MAX_STUB_BYTES) return [];
-    const text = readFileSync(path, 'utf8');
+    const text = entry.isFile() && isInBounds(scope, path) ? shortText(path) : '';
     if (!/^[^\n\0]+$/.test(text) || !existsSync(resolve(dirname(path), text, SKILL_FILE))) return [];
     const message = 'Git checked this link out as a text file, so no client sees the skill.';
     const fix = "Turn on git's core.symlinks, and check out again.";

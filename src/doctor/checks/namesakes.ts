@@ -58,7 +58,7 @@ export function checkNamesakes(sight: Sight, { rows, views }: Table): Diagnosis[
       const hidden = state === 'on' ? namesakes.filter(({ shadowedBy, off }) => shadowedBy === listing && !off) : [];
       return [
         ...hidden.flatMap((other) => (listing ? shadowed(view, other, listing) : [])),
-        ...cellProblems(skill, tool, cell),
+        ...cellProblems(skill, tool, { ...cell, twin: undefined }),
       ];
     });
     return [...inCells, ...(tool.discovery.namesakes === 'all' ? listedTwice(sight, view) : [])];
