@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { delimiter } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { shellWord } from '../../src/system/words.ts';
@@ -10,12 +10,14 @@ export function withCommand(place) {
   return place.at('.', { PATH: place.path('~/bin') + delimiter + place.env.PATH });
 }
 
-/** Runs a program in a real terminal, on a tmux server of its own that ends with the test. */
+/** Runs a program in a real terminal, on a tmux server of its own that ends with the program. The program must outlast the test. */
 export function terminal(place, command, { columns = 80, rows = 24 } = {}) {
   const server = ['-u', '-f', '/dev/null', '-S', place.path('~/tmux.sock')];
   const tmux = (...args) => execFileSync('tmux', [...server, ...args], { env: place.env, encoding: 'utf8' });
   tmux('new-session', '-d', '-x', `${columns}`, '-y', `${rows}`, '-c', place.dir, ...command);
-  onTestFinished(() => void spawnSync('tmux', [...server, 'kill-server'], { env: place.env }));
+  const pid = Number(tmux('display-message', '-p', '#{pane_pid}'));
+  // A shell that is merely hung up on writes its history while the home folder is being removed.
+  onTestFinished(() => void process.kill(pid, 'SIGKILL'));
   const screen = () => tmux('capture-pane', '-p');
   return {
     tmux,
