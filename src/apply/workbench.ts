@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type JournalLine, journalFile, type Step, savedPath } from '../history/journal.ts';
 import { isGone, makePrivateFolder } from '../system/files.ts';
@@ -88,8 +88,10 @@ export class Workbench {
     if (!staging) {
       const above = folder === this.project ? [] : [dirname(folder)];
       const parent = [this.run, ...above].find((candidate) => canRename(candidate, folder)) ?? folder;
-      staging = mkdtempSync(join(parent, STAGING_PREFIX));
+      // Named before it is made, so that recovery knows of it whenever a kill comes.
+      staging = join(parent, `${STAGING_PREFIX}${process.pid}-${Date.now()}-${this.nextNumber()}`);
       this.journal([{ op: 'staging', path: staging }]);
+      mkdirSync(staging, { mode: 0o700 });
       this.stagingFolders.push(staging);
       this.staging.set(folder, staging);
     }

@@ -8,6 +8,8 @@ import { errorCode } from '../system/problem.ts';
 import type { Readings } from '../tools/readings/reading.ts';
 import { scopeFolder } from './state.ts';
 
+const MAX_SKILL_FILE_BYTES = 64 << 20;
+
 /** A scope's caches. Each is opened on first use. */
 export class Caches {
   readonly trees: TreeCache;
@@ -38,7 +40,7 @@ export class Caches {
         const stamp = addStamp(0, stats);
         const known = this.readings.get(path);
         if (known?.[0] === stamp) result.set(path, known[1]);
-        if (known?.[0] === stamp || !stats.isFile()) continue;
+        if (known?.[0] === stamp || !stats.isFile() || stats.size > MAX_SKILL_FILE_BYTES) continue;
         const readAt = Date.now();
         const bytes = readFileSync(path);
         if (matters && !matters(path, bytes)) continue;
