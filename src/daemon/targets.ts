@@ -1,6 +1,7 @@
-import { join, sep } from 'node:path';
+import { dirname, join } from 'node:path';
 import { standardStore } from '../config/layers.ts';
 import { userScope } from '../config/scope.ts';
+import { isDotfile } from '../plan/dotfiles.ts';
 import type { Survey } from '../plan/survey.ts';
 import { SKILL_FILE } from '../skills/scan.ts';
 import { isInside, realPath } from '../system/paths.ts';
@@ -8,7 +9,7 @@ import type { Reach, Target } from './interests.ts';
 
 /** Everything that a survey read, and so everything whose change could change the plan. */
 export function targetsOf(survey: Survey): Target[] {
-  const { scope, site, store, tools, places, files, layers } = survey;
+  const { scope, site, store, tools, places, files, layers, dotfiles } = survey;
   const targets: Target[] = [];
   const add = (path: string, reach: Reach): void => {
     // A cloned repository's link must not have us watch the whole disk.
@@ -17,15 +18,13 @@ export function targetsOf(survey: Survey): Target[] {
     targets.push({ path, reach: strays ? 'listing' : reach });
   };
 
-  const roots = new Set(tools.map(({ root }) => root));
   const withFolders = new Set<string>();
   for (const { mirror, found } of places) {
-    const { path, source, want } = mirror;
+    const { path, source, want, subject } = mirror;
     const comparesContent = want === 'copy' || found.kind === 'content';
-    const folder = path.slice(0, path.lastIndexOf(sep));
-    const isSkill = roots.has(folder);
+    const isSkill = !isDotfile(subject);
     if (!isSkill) add(path, comparesContent ? 'tree' : 'entry');
-    else if (comparesContent) withFolders.add(folder);
+    else if (comparesContent) withFolders.add(dirname(path));
     if (!source || (isSkill && (!comparesContent || isInside(source.real, store.real)))) continue;
     add(source.path, comparesContent ? 'tree' : 'entry');
   }
@@ -41,6 +40,8 @@ export function targetsOf(survey: Survey): Target[] {
     if (enabled) add(tool.root(site), standing === 'own' ? reach : 'entry');
   }
   for (const path of files.keys()) add(path, 'entry');
+  for (const path of dotfiles?.sources ?? []) add(path, 'listing');
+  for (const { path } of dotfiles?.reach ?? []) add(path, 'entry');
   // A project may hide a user skill.
   if (scope.kind === 'project' && layers.shared.skills.size + (layers.local?.skills.size ?? 0) > 0) {
     add(standardStore(userScope(site.host)), 'listing');

@@ -200,3 +200,34 @@ test('a skill written or edited in one tool appears in the others', async () => 
   await daemon.holds(home, 'held-after-undo');
   expect(home.kind('.codex/skills/theirs')).toBe('folder');
 });
+
+test('looks after instructions, servers, subagents and files too', async () => {
+  const config = `instructions = true
+subagents = true
+[mcp.notes]
+command = "notes"
+[[files]]
+source = "~/dotfiles/rules"
+targets = ["~/.claude/rules"]
+mode = "copy"
+`;
+  const agent = (body) => `---\nname: helper\ndescription: Helps.\n---\n${body}\n`;
+  const { home, daemon } = await served(['a'], config, (place) => {
+    place.write('.agents/AGENTS.md', 'Be brief.\n');
+    place.write('.agents/agents/other.md', agent('Other.').replace('helper', 'other'));
+    place.write('dotfiles/rules/deep/one.md', 'one');
+  });
+  await daemon.rests(home);
+  const steps = [
+    [() => home.write('.agents/agents/helper.md', agent('First.')), '.codex/agents/helper.toml', 'First.'],
+    [() => home.write('.agents/agents/helper.md', agent('Second.')), '.codex/agents/helper.toml', 'Second.'],
+    [() => home.remove('.codex/AGENTS.md'), '.codex/AGENTS.md', 'Be brief.'],
+    [() => home.write('.claude.json', '{}'), '.claude.json', 'notes'],
+    [() => home.write('dotfiles/rules/deep/one.md', 'two'), '.claude/rules/deep/one.md', 'two'],
+  ];
+  for (const [change, path, text] of steps) {
+    change();
+    await until(() => expect(home.read(path)).toContain(text));
+    await daemon.rests(home);
+  }
+});

@@ -99,15 +99,9 @@ async function logs({ host, options: { lines = '50', follow, json } }: ServiceIn
   return { ...said({}), streamed: true };
 }
 
-const ACTIONS = new Map(Object.entries({ install, uninstall, status, restart, logs }));
+const ACTIONS = { install, uninstall, status, restart, logs };
 
 export function run(invocation: ServiceInvocation): Promise<Report> {
   const [name = 'status'] = invocation.args;
-  const action = ACTIONS.get(name);
-  if (action) return action(invocation);
-  throw new UsageFailure({
-    code: 'bad-option',
-    message: `The service has no action "${name}".`,
-    fix: `Give one of ${[...ACTIONS.keys()].join(', ')}.`,
-  });
+  return ACTIONS[name as keyof typeof ACTIONS](invocation);
 }

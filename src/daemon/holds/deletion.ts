@@ -1,6 +1,8 @@
 import { type Dirent, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Action } from '../../plan/action.ts';
 import { isGone } from '../../system/files.ts';
+import { isInside } from '../../system/paths.ts';
 import { errorCode } from '../../system/problem.ts';
 import type { Rule } from './hold.ts';
 import { changedAt, untilQuiet } from './quiet.ts';
@@ -43,24 +45,28 @@ function hasShrunk(before: Census, after: Census): boolean {
 
 /**
  * `rm -r` on a project may take a tool's folder first and our config last. Anything put back in between makes it fail,
- * so a missing folder returns only once the project has stopped shrinking.
+ * so what is missing returns only once the project has stopped shrinking.
  */
 export function deletionRule(): Rule {
   let last: { census: Census; at: number; isSteady: boolean } | undefined;
-  return (actions, { survey: { scope }, began }) => {
+  return (actions, { survey: { scope, tools }, began }) => {
     if (scope.kind === 'user') return () => undefined;
-    const folders = new Set(actions.filter(({ path }) => isGone(path)).map(({ path }) => dirname(path)));
-    const missing = new Set([...folders].filter(isGone));
+    const isPutBack = ({ path }: Action): boolean => isInside(path, scope.root) && isGone(path);
+    const putBack = new Set(actions.filter(isPutBack));
+    // `rm -r` is through a skills folder at once, so one that is still there a moment later is staying.
+    const roots = new Set(tools.map(({ root }) => root).filter((root) => !isGone(root)));
+    const isInDoubt = [...putBack].some(({ path }) => !roots.has(dirname(path)));
     const age = last ? Math.abs(began - last.at) : Number.POSITIVE_INFINITY;
-    if (missing.size > 0 && (age >= CENSUS_GAP || (age > 0 && last?.isSteady))) {
+    if (isInDoubt && (age >= CENSUS_GAP || (age > 0 && last?.isSteady))) {
       const census = takeCensus(scope.root);
       const isSteady = last?.isSteady === false && age < CENSUS_LIFE && !hasShrunk(last.census, census);
       last = { census, at: began, isSteady };
     }
-    return ({ path }) => {
-      const folder = dirname(path);
-      if (missing.has(folder)) return last?.isSteady ? undefined : { retryIn: CENSUS_GAP };
-      return folders.has(folder) ? untilQuiet(changedAt(folder), FOLDER_QUIET, began) : undefined;
+    return (action) => {
+      if (!putBack.has(action)) return undefined;
+      const folder = dirname(action.path);
+      if (roots.has(folder)) return untilQuiet(changedAt(folder), FOLDER_QUIET, began);
+      return last?.isSteady ? undefined : { retryIn: CENSUS_GAP };
     };
   };
 }

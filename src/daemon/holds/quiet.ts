@@ -1,3 +1,4 @@
+import { isDotfile } from '../../plan/dotfiles.ts';
 import { listTree } from '../../skills/tree.ts';
 import { realPath } from '../../system/paths.ts';
 import { toProblem } from '../../system/problem.ts';
@@ -38,15 +39,21 @@ export function quietRule(): Rule {
     const { shared, local } = survey.layers;
     const configChanged = Math.max(changedAt(shared.file.path), local ? changedAt(local.file.path) : 0);
     for (const [path, since] of waiting) if (began - since > 2 * LONGEST_WAIT) waiting.delete(path);
+    const { places = [], sources = [] } = survey.dotfiles ?? {};
     return (action) => {
       const { path } = action;
-      if (action.op === 'edit') return untilQuiet(Math.max(configChanged, changedAt(path)), WRITE_QUIET, began);
+      const parts = action.op === 'edit' ? action.changes : [action];
+      // A generated file is made from its source, and a dotfile's mirrors go when its source does.
+      const origins = parts.some(({ subject }) => isDotfile(subject))
+        ? sources.concat(places.find(({ mirror }) => mirror.path === path)?.mirror.source?.real ?? [])
+        : [];
+      const files = action.op === 'edit' ? [path, ...origins] : origins;
       const trees = [
         ...(action.op === 'put' && action.content.kind === 'copy' ? [action.content.from] : []),
         ...(action.op === 'put' && action.expect.kind === 'content' ? [path] : []),
       ];
       const since = waiting.get(path) ?? began;
-      const changes = began - since < LONGEST_WAIT ? trees.map(treeChangedAt) : [];
+      const changes = began - since < LONGEST_WAIT ? [...files.map(changedAt), ...trees.map(treeChangedAt)] : [];
       const hold = untilQuiet(Math.max(configChanged, ...changes), WRITE_QUIET, began);
       if (hold) waiting.set(path, since);
       else waiting.delete(path);
