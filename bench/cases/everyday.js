@@ -1,4 +1,4 @@
-import { ensure } from '../check.js';
+import { checkRoot, ensure } from '../check.js';
 import { CONFIG, STORE } from '../project.js';
 import { checkSkill, countsAll, findings, prints } from './steps.js';
 
@@ -69,6 +69,20 @@ export const EVERYDAY = {
       ...findings(project),
       before: () => project.remove(`.claude/skills/${skill.name}`),
       check: checkSkill(project, skill),
+    }),
+  },
+  eject: {
+    modes: ['link'],
+    on: (project) => ({
+      args: ['eject', '--yes'],
+      check() {
+        for (const root of ['.claude/skills', '.github/skills'])
+          checkRoot(project.store.skills, project.path(STORE), project.path(root), 'copy');
+      },
+      after() {
+        project.reset();
+        project.cli('sync');
+      },
     }),
   },
 };

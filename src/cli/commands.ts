@@ -140,6 +140,12 @@ export const COMMANDS: CommandSpec[] = [
     load: () => import('./commands/undo.ts'),
   },
   {
+    usage: 'eject',
+    summary: 'stop managing this scope, and leave everything working',
+    writes: true,
+    load: () => import('./commands/eject.ts'),
+  },
+  {
     usage: 'doctor',
     summary: 'find out why a skill does not load, and mend it',
     writes: true,

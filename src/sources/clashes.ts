@@ -38,8 +38,11 @@ export interface Pending {
   drafted: string;
 }
 
+/** In a scope's state folder. It may hold a merge that someone has begun by hand. */
+export const CLASHES = 'clashes';
+
 function clashesFolder(host: Host, scope: Scope, skill: string): string {
-  return join(scopeFolder(host, scope), 'clashes', skill);
+  return join(scopeFolder(host, scope), CLASHES, skill);
 }
 
 export function clashingFiles({ content, clashes }: Merged): Files {

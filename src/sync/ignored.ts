@@ -52,7 +52,11 @@ async function ignoredSkills({ store, site }: Setup, checkout: Checkout, caches:
   return ignored;
 }
 
-async function ignoredFiles({ store, site, scope }: Setup, whole: ReadonlySet<string>): Promise<Map<string, string[]>> {
+/** By skill id, but for the skills that git ignores `whole`. */
+export async function ignoredFiles(
+  { store, site, scope }: Setup,
+  whole: ReadonlySet<string>,
+): Promise<Map<string, string[]>> {
   const { ignoredBelow } = await import('../system/git.ts');
   const owners = new Map(store.skills.filter(({ id }) => !whole.has(id)).map((skill) => [skill.real, skill.id]));
   const files = new Map<string, string[]>();

@@ -16,6 +16,8 @@ import { loadState, noteStep, saveState, scopeFolder } from './state.ts';
 
 const LOCK_PATIENCE_MS = 120_000;
 
+export const lockFolder = (host: Host): string => join(stateFolder(host), 'lock');
+
 export type Progress = (done: number, total: number) => void;
 
 /** For a command that reads the store before it plans: first puts back what a killed run left out of place. */
@@ -42,7 +44,7 @@ export class Transaction {
 
   /** Waits for the lock, and recovers from a killed run. Always `close` the result. */
   static async open(host: Host, scope: Scope, label: RunLabel): Promise<Transaction> {
-    const lock = join(stateFolder(host), 'lock');
+    const lock = lockFolder(host);
     const release = await acquireLock(lock, LOCK_PATIENCE_MS);
     if (!release) {
       const message = `Another skills-sync (process ${lockHolder(lock)}) has been writing for two minutes.`;
