@@ -3,12 +3,13 @@ import { delimiter } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
 import { CASES } from './cases/index.js';
 import { benchCommands } from './commands.js';
+import { benchDaemon } from './daemon.js';
 import { printTargets } from './report.js';
 import { generatedStore, realStore } from './stores.js';
 import { benchPeers } from './versus.js';
 
 /** Each part prints its own tables and returns its targets. */
-const PARTS = { commands: benchCommands, peers: benchPeers };
+const PARTS = { commands: benchCommands, peers: benchPeers, daemon: benchDaemon };
 
 function positive(text) {
   if (!(Number(text) > 0)) throw new InvalidArgumentError('Give a number above 0.');
