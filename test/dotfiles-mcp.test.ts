@@ -201,6 +201,14 @@ describe('in a project', () => {
     expect(servers(project, '.mcp.json')).toEqual({});
   });
 
+  test('a byte order mark, which makes Copilot skip .mcp.json, is reported', () => {
+    const project = sandbox().repository();
+    project.write('.mcp.json', '\uFEFF{}');
+    project.config(LOCAL);
+    expect(codes(project.json('sync'))).toEqual(['config-refused']);
+    expect(states(project, 'mcp/db')).toEqual(['on', 'rejected', 'on']);
+  });
+
   test('a linked .mcp.json leads to no read or write outside', () => {
     const project = sandbox().repository();
     project.write('~/outside.json', '{"mcpServers":{"own":{"command":"own"}}}');
@@ -239,6 +247,27 @@ describe('adopt --mcp', () => {
     home.ok('undo');
     home.ok('sync');
     expect([home.read(CLAUDE), home.read(CODEX)]).toEqual(before);
+  });
+
+  test('a server that is off inside its tool is shown so, and is not shared', () => {
+    const home = sandbox();
+    home.write(CODEX, '[mcp_servers.a]\ncommand = "a"\nenabled = false\n');
+    home.write(COPILOT, '{"mcpServers":{"b":{"command":"b"}}}');
+    home.write('.copilot/settings.json', '{"disabledMcpServers":["b"]}');
+    home.ok('adopt', '--mcp');
+    expect([states(home, 'mcp/a'), states(home, 'mcp/b'), home.kind(CLAUDE)]).toEqual([['off'], ['off'], 'absent']);
+  });
+
+  test("a person's own servers for a project are not committed", () => {
+    const project = sandbox().repository();
+    project.write(
+      '~/.claude.json',
+      JSON.stringify({ projects: { [project.dir]: { mcpServers: { a: { command: 'a' } } } } }),
+    );
+    expect(project.json('adopt', '--mcp')).toMatchObject({
+      changes: [{ action: 'add placeholder' }],
+      problems: [{ code: 'not-adopted' }],
+    });
   });
 
   test('tools that disagree need a choice, and an adopted server then follows the config', () => {

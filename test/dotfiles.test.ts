@@ -249,6 +249,19 @@ describe('[[files]]', () => {
     expect([home.read('a.md'), home.kind('b.md')]).toEqual(['Target.\n', 'link']);
   });
 
+  test("someone's own link, set aside and brought back by undo, is still theirs", () => {
+    const home = sandbox();
+    for (const name of ['a.md', 'own.md']) home.write(name, name);
+    home.link('b.md', 'own.md');
+    home.config(rule('a.md', 'b.md'));
+    home.ok('resolve', 'files/a.md', '--keep', 'store');
+    home.ok('undo');
+    expect(codes(home.json('sync'))).toEqual(['foreign-link']);
+    home.config('');
+    home.ok('sync');
+    expect(home.read('b.md')).toBe('own.md');
+  });
+
   test.each(['a', 'a/inside', '.', '.agents', '.agents/skills/x', '.claude/skills', '.config'])(
     'the target %s is refused',
     (target) => {

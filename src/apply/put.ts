@@ -38,9 +38,21 @@ function makeLink({ text, junction }: Extract<Content, { kind: 'link' }>, path: 
 }
 
 function putStep(bench: Workbench, action: Put, after: Holding, recordBefore: Manifest | undefined): PutStep {
-  const { verb, path, subject, tool, expect: before, record } = action;
+  const { verb, path, subject, tool, expect: before, record, foreign } = action;
   const recordAfter = record === true ? (after.kind === 'content' ? after.manifest : undefined) : record;
-  return { op: 'put', number: bench.nextNumber(), verb, path, subject, tool, before, after, recordBefore, recordAfter };
+  return {
+    op: 'put',
+    number: bench.nextNumber(),
+    verb,
+    path,
+    subject,
+    tool,
+    before,
+    after,
+    recordBefore,
+    recordAfter,
+    foreign,
+  };
 }
 
 export function isNewLink(action: Put): boolean {

@@ -41,7 +41,7 @@ export function targetsOf(survey: Survey): Target[] {
   }
   for (const path of files.keys()) add(path, 'entry');
   for (const path of dotfiles?.sources ?? []) add(path, 'listing');
-  for (const { path } of dotfiles?.reach ?? []) add(path, 'entry');
+  for (const path of dotfiles?.consulted ?? []) add(path, 'entry');
   // A project may hide a user skill.
   if (scope.kind === 'project' && layers.shared.skills.size + (layers.local?.skills.size ?? 0) > 0) {
     add(standardStore(userScope(site.host)), 'listing');

@@ -29,8 +29,8 @@ export interface Client {
   servers(site: Site): ServerFile;
   /** In a project, read only while the file of `servers` does not exist. */
   fallbackServers?(root: string): ServerFile;
-  /** The list in the project's settings that hides a server of a file that another client reads too. */
-  hiddenServers?: string;
+  /** The list in its settings that switches servers off. */
+  hiddenServers?(site: Site): string | undefined;
   /** What it takes before a project's servers start. */
   projectConsent: string;
 }
@@ -60,7 +60,7 @@ const CLIENTS: Record<string, Client> = {
       const path = join(host.env.CLAUDE_CONFIG_DIR ? claudeHome(host) : host.home, '.claude.json');
       return { file: { path, format: 'json', lock: `${path}.lock` }, dialect: CLAUDE_JSON };
     },
-    hiddenServers: 'disabledMcpjsonServers',
+    hiddenServers: ({ project }) => project && 'disabledMcpjsonServers',
     projectConsent: 'you approve it in Claude Code',
   },
   codex: {
@@ -89,7 +89,7 @@ const CLIENTS: Record<string, Client> = {
         ? sharedServers(project.root)
         : { file: { path: join(copilotHome(host), 'mcp-config.json'), format: 'jsonc' }, dialect: COPILOT_JSON },
     fallbackServers: (root) => ({ file: inProject(root, join('.github', 'mcp.json'), 'json'), dialect: COPILOT_JSON }),
-    hiddenServers: 'disabledMcpServers',
+    hiddenServers: () => 'disabledMcpServers',
     projectConsent: 'Copilot trusts the folder',
   },
 };

@@ -3,72 +3,21 @@ import { equalValues, hasEntry, isTable, valueAt } from '../formats/entries.ts';
 import type { Document, Entry } from '../formats/types.ts';
 import type { Claim } from '../plan/action.ts';
 import type { WantedEntry } from '../plan/entries.ts';
-import type { ObservedFile, Setup } from '../plan/survey.ts';
+import type { Reach } from '../plan/survey.ts';
 import { commandFor, someOf } from '../system/words.ts';
-import type { ServerFile } from './clients.ts';
 import { CommittedServers } from './committed-servers.ts';
-import { type Dialect, hasReference, isDefault, satisfies, settingsOf, withSettings } from './dialects.ts';
-import { clientsOf, type Disk, type Draft, type ManagedClient } from './draft.ts';
+import { isDefault, satisfies } from './dialects.ts';
+import { clientsOf, type Draft, type ManagedClient } from './draft.ts';
+import {
+  entriesFor,
+  hidingEntry,
+  isFor,
+  isSwitchedOff,
+  lessKeptLiterals,
+  type ServerList,
+  serverLists,
+} from './server-lists.ts';
 import { SERVERS } from './subjects.ts';
-
-/** A file of servers, with the clients that read it. */
-export interface ServerList extends ServerFile {
-  observed: ObservedFile;
-  servers: Document;
-  readers: [ManagedClient, ...ManagedClient[]];
-  /** Another file, whose hand-added servers a client would stop reading if this one were created. */
-  wouldHide?: string;
-}
-
-export const isFor = ({ tools }: Server, { kind }: ManagedClient): boolean => tools?.some((id) => id === kind) ?? true;
-
-export function serverLists({ site, layers }: Setup, clients: ManagedClient[], disk: Disk): ServerList[] {
-  const declared = layers.shared.config.mcp ?? new Map<string, Server>();
-  const open = (serverFile: ServerFile, reader: ManagedClient): ServerList => {
-    const observed = disk.config(serverFile.file);
-    const servers = valueAt(observed.document, [serverFile.dialect.root]);
-    return { ...serverFile, observed, servers: isTable(servers) ? servers : {}, readers: [reader] };
-  };
-  const lists: ServerList[] = [];
-  for (const reader of clients) {
-    const own = open(reader.client.servers(reader.site), reader);
-    const shared = lists.find(({ file }) => file.path === own.file.path);
-    const fallbackFile = site.project && !own.observed.exists && reader.client.fallbackServers?.(site.project.root);
-    const fallback = fallbackFile ? open(fallbackFile, reader) : undefined;
-    if (fallback?.observed.exists) {
-      const hasOthers = fallback.observed.problem ?? Object.keys(fallback.servers).some((name) => !declared.has(name));
-      const isDue = shared && [...declared.values()].some((server) => isFor(server, shared.readers[0]));
-      if (shared && hasOthers) shared.wouldHide = fallback.file.path;
-      if (hasOthers || !isDue) {
-        lists.push(fallback);
-        continue;
-      }
-    }
-    if (shared) shared.readers.push(reader);
-    else lists.push(own);
-  }
-  return lists;
-}
-
-/** The entries that spell a server in a file, or why the dialect has none. */
-export function entriesFor(dialect: Dialect, name: string, server: Server): Entry[] | string {
-  const entries = dialect.write(server);
-  if (typeof entries === 'string') return entries;
-  return entries.map((entry) => ({ ...entry, at: [dialect.root, name, ...entry.at] }));
-}
-
-/** A value that a person keeps in a client's file stands in for the variable that the config names there. */
-export function lessKeptLiterals(server: Server, found: Server | undefined, ours: readonly Entry[]): Server {
-  const isKept = ([name, value]: [string, string]): boolean => {
-    const literal = found && settingsOf(found).get(name);
-    if (literal === undefined || hasReference(literal) || !hasReference(value)) return false;
-    return !ours.some((entry) => entry.at[3] === name && entry.value === literal);
-  };
-  return withSettings(
-    server,
-    [...settingsOf(server)].filter((setting) => !isKept(setting)),
-  );
-}
 
 /** The names of what a server's table holds beside our entries. */
 function extrasIn(table: Document, ours: readonly Entry[]): string[] {
@@ -150,16 +99,11 @@ class ServerDraft {
 
   declare(server: Server, readers: ManagedClient[]): void {
     const { draft, list, name, subject, table } = this;
-    const { path } = list.file;
     const found = table && list.dialect.read(table);
     const isMet = (): boolean => satisfies(found, lessKeptLiterals(server, found, this.ours));
     if (table && !isMet()) this.inherit(this.committed.versionsOf(name));
     else if (table && extrasIn(table, this.ours).length > 0) this.inherit(this.committed.atHead(name));
     const entries = entriesFor(list.dialect, name, lessKeptLiterals(server, found, this.ours));
-    const reach = readers.map(({ tool, client }) => {
-      const reason = draft.setup.site.project ? `Starts once ${client.projectConsent}.` : 'In its list of servers.';
-      return { subject, tool: tool.id, path, reason };
-    });
 
     if (typeof entries === 'string') {
       const message = `${list.readers[0].tool.label} does not get the server "${name}": ${entries}.`;
@@ -172,10 +116,10 @@ class ServerDraft {
         message,
         fix,
       });
-      draft.reach.push(...reach.map((cell) => ({ ...cell, state: 'rejected' as const, reason: message })));
+      this.reach(readers, message);
       return this.withdraw();
     }
-    draft.reach.push(...reach);
+    this.reach(readers);
     if (list.wouldHide) {
       const message = `Creating this file would make Copilot stop reading the servers in ${list.wouldHide}.`;
       return this.conflict(
@@ -196,12 +140,30 @@ class ServerDraft {
     for (const other of list.readers) if (!readers.includes(other)) this.hideFrom(other);
   }
 
-  private hideFrom({ tool, client }: ManagedClient): void {
-    const settings = tool.switch?.files(this.draft.setup.site).shared;
-    if (!settings || !client.hiddenServers) return;
-    const file = this.draft.disk.config(settings);
-    const entry = { at: [client.hiddenServers], value: this.name, item: true };
-    this.want(entry, { file, tool: tool.id, verb: 'hide server', ownership: 'ours' });
+  private reach(readers: ManagedClient[], refusal?: string): void {
+    const { draft, list, name, subject } = this;
+    const { path, within } = list.file;
+    const standing = (reader: ManagedClient): Pick<Reach, 'state' | 'reason'> => {
+      if (refusal) return { state: 'rejected', reason: refusal };
+      if (isSwitchedOff(list, reader, name, draft.disk))
+        return { state: 'off', reason: 'Switched off inside the tool.' };
+      if (!within) return { reason: 'In its list of servers.' };
+      if (reader.kind !== 'copilot' || list.observed.problem || !draft.disk.read(path)?.startsWith('\uFEFF')) {
+        return { reason: `Starts once ${reader.client.projectConsent}.` };
+      }
+      const message = 'Copilot skips this file, because it starts with a byte order mark.';
+      const fix = 'Save it as UTF-8 without one.';
+      draft.report(subject, reader.tool.id, { code: 'config-refused', severity: 'warning', path, message, fix });
+      return { state: 'rejected', reason: message };
+    };
+    draft.reach.push(...readers.map((reader) => ({ subject, tool: reader.tool.id, path, ...standing(reader) })));
+  }
+
+  private hideFrom(reader: ManagedClient): void {
+    const hiding = hidingEntry(reader, this.name);
+    if (!hiding) return;
+    const file = this.draft.disk.config(hiding.file);
+    this.want(hiding.entry, { file, tool: reader.tool.id, verb: 'hide server', ownership: 'ours' });
   }
 
   /** The planner takes out our entries. Keys left without them would be a broken server, and stop Codex from starting. */

@@ -22,6 +22,7 @@ export interface PutStep extends StepBase {
   /** Our record of a copy at this path, before and after. */
   recordBefore?: Manifest;
   recordAfter?: Manifest;
+  foreign?: boolean;
 }
 
 export interface MoveStep extends StepBase {

@@ -1,8 +1,15 @@
 import { SERVER_NAME, type Server } from '../config/dotfiles.ts';
 import { isDefault, satisfies, settingsOf } from '../dotfiles/dialects.ts';
 import { clientsOf } from '../dotfiles/draft.ts';
-import { entriesFor, isFor, lessKeptLiterals, type ServerList, serverLists } from '../dotfiles/mcp.ts';
 import { hasInlineSecret, withoutSecrets } from '../dotfiles/secrets.ts';
+import {
+  entriesFor,
+  isFor,
+  isSwitchedOff,
+  lessKeptLiterals,
+  type ServerList,
+  serverLists,
+} from '../dotfiles/server-lists.ts';
 import { SERVERS } from '../dotfiles/subjects.ts';
 import { hasEntry, isTable, valueAt } from '../formats/entries.ts';
 import type { Document, Edit, Entry, Value } from '../formats/types.ts';
@@ -88,6 +95,9 @@ function declare(setup: Setup, name: string, from: ServerList, lists: ServerList
   const extras = Object.entries(tableIn(from, name)).flatMap(([key, value]) =>
     from.dialect.keys.includes(key) || isDefault(key, value) || /timeout/i.test(key) ? [] : key,
   );
+  const disk = diskOf(new ConfigFiles(setup.site.host));
+  if (!extras.includes('enabled') && from.readers.some((reader) => isSwitchedOff(from, reader, name, disk)))
+    extras.push('off switch');
   const able = (extras.length > 0 ? agreeing : lists).filter(
     ({ dialect }) => typeof dialect.write(server) !== 'string',
   );
@@ -135,6 +145,19 @@ function setAside({ file, dialect, readers }: ServerList, name: string, entries?
   };
 }
 
+/** `claude mcp add` keeps a server for one person in one project unless told otherwise. That is no choice to commit. */
+function personalServers(setup: Setup): Problem[] {
+  const claude = clientsOf(setup).find(({ kind }) => kind === 'claude');
+  if (!claude || setup.scope.kind === 'user') return [];
+  const { host } = setup.site;
+  const { file, dialect } = claude.client.servers({ host });
+  const { document } = new ConfigFiles(host).observe(file);
+  const names = Object.keys(valueAt(document, ['projects', setup.scope.root, dialect.root]) ?? {});
+  const message = `Your personal servers for this project stay where they are: ${someOf(names)}.`;
+  const fix = 'To share one with the team, move it to .mcp.json and run the command again.';
+  return names.length > 0 ? [{ code: 'not-adopted', severity: 'note', path: file.path, message, fix }] : [];
+}
+
 /** Declares the servers that only the clients' files have; with `names`, just those. */
 export function adoptingServers(names: readonly string[], from?: string): Proposer {
   return ({ setup }) => {
@@ -156,7 +179,7 @@ export function adoptingServers(names: readonly string[], from?: string): Propos
     });
     return {
       actions: proposals.flatMap(({ actions = [] }) => actions),
-      problems: [...broken, ...proposals.flatMap(({ problems = [] }) => problems)],
+      problems: [...broken, ...personalServers(setup), ...proposals.flatMap(({ problems = [] }) => problems)],
     };
   };
 }
@@ -193,7 +216,7 @@ export function resolvingServer(subject: string, keep: string): Proposer {
     if (!winner) throw noConflict(subject, keep, sides.length > 0 ? ['store', ...sides] : []);
 
     const isDeclared = survey.dotfiles?.reach.some(
-      (cell) => cell.subject === subject && cell.path === winner.file.path && !cell.state,
+      (cell) => cell.subject === subject && cell.path === winner.file.path && cell.state !== 'rejected',
     );
     if (isDeclared) {
       // The other files hold the version that was declared, and follow the new one by themselves.

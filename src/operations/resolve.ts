@@ -24,7 +24,16 @@ export function contestedPlaces(survey: Survey, id: string): Place[] {
 }
 
 function setAside({ mirror: { path, subject, tool }, found }: Place): Action {
-  return { op: 'put', verb: 'set aside', path, subject, tool, expect: holdingOf(found), content: ABSENT };
+  return {
+    op: 'put',
+    verb: 'set aside',
+    path,
+    subject,
+    tool,
+    expect: holdingOf(found),
+    content: ABSENT,
+    foreign: true,
+  };
 }
 
 function takeVersion({ scope }: Survey, { mirror }: Place, source: NonNullable<Place['mirror']['source']>): Action {

@@ -46,6 +46,8 @@ export interface Put extends Described {
   record?: true | Manifest;
   /** The displaced content exists elsewhere or was superseded, so its history may expire. */
   expendable?: boolean;
+  /** What goes, or what an undo brings back, was never ours. */
+  foreign?: boolean;
 }
 
 /** Moves a file or folder, junk included, to a free path. */

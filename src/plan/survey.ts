@@ -143,7 +143,7 @@ export interface Reach {
   subject: string;
   tool: string;
   path: string;
-  state?: 'shadowed' | 'rejected';
+  state?: 'off' | 'shadowed' | 'rejected';
   reason: string;
 }
 
@@ -156,6 +156,8 @@ export interface ObservedDotfiles {
   held: ReadonlySet<string>;
   /** The files and folders that they come from, whether or not those exist. */
   sources: string[];
+  /** Every file in the scope that was read or looked for, such as a CLAUDE.md that would need an import. */
+  consulted: string[];
   /** Claims that are not on record yet: git shows that a teammate's sync wrote these entries. */
   inherited: Claim[];
 }

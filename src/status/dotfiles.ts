@@ -3,7 +3,7 @@ import type { Reach } from '../plan/survey.ts';
 import type { Sight } from '../sync/request.ts';
 
 export interface DotfileCell {
-  state: 'on' | 'drift' | 'conflict' | 'shadowed' | 'rejected';
+  state: 'on' | 'off' | 'drift' | 'conflict' | 'shadowed' | 'rejected';
   path: string;
   reason: string;
 }

@@ -1,5 +1,5 @@
 import { existsSync, lstatSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { type Disk, Draft } from '../dotfiles/draft.ts';
 import { draftFiles } from '../dotfiles/files.ts';
 import { sealState } from '../dotfiles/generated.ts';
@@ -11,9 +11,9 @@ import { isHeld } from '../plan/dotfiles.ts';
 import type { Found, Mirror, ObservedDotfiles, Place } from '../plan/survey.ts';
 import { manifestLine } from '../skills/manifest.ts';
 import { blobId, readManifest } from '../skills/tree.ts';
-import { readText } from '../system/files.ts';
+import { listFolder, readText } from '../system/files.ts';
 import { ignoredAmong, ignoredBelow } from '../system/git.ts';
-import { linkText, portablePath, realPath } from '../system/paths.ts';
+import { isInside, linkText, realPath } from '../system/paths.ts';
 import { toProblem } from '../system/problem.ts';
 import type { ConfigFiles } from './observe-files.ts';
 import type { Observer } from './observe-mirrors.ts';
@@ -21,10 +21,15 @@ import type { Preview } from './preview.ts';
 
 const manifestOf = (text: string): string => manifestLine({ kind: 'f', blob: blobId(Buffer.from(text)), path: '' });
 
-export function diskOf(files: ConfigFiles, preview?: Preview): Disk {
+/** Notes in `seen` each path that is asked for. */
+export function diskOf(files: ConfigFiles, preview?: Preview, seen?: Set<string>): Disk {
   return {
-    read: preview?.read ?? readText,
+    read(path) {
+      seen?.add(path);
+      return (preview?.read ?? readText)(path);
+    },
     exists(path) {
+      seen?.add(path);
       const assumed = preview?.contentAt(realPath(path)) ?? preview?.contentAt(path);
       return assumed ? assumed.kind !== 'absent' : existsSync(path);
     },
@@ -61,21 +66,27 @@ async function inspect(observer: Observer, mirror: Mirror): Promise<Found> {
   // A source that only an earlier step of a dry run would make cannot be read.
   const comparable = source && existsSync(source.real) ? mirror : { ...mirror, source: undefined };
   const found = await observer.inspector.content(comparable, stats.isFile());
-  const isBlank = found.kind === 'content' && source && (found.manifest === '' || stats.size === 0);
+  const isBlank = found.kind === 'content' && source && (stats.isFile() ? stats.size : listFolder(path).length) === 0;
   return isBlank ? { ...found, written: found.manifest } : found;
 }
 
 /** What git ignores at the source must not reach a commit by way of its mirror. */
 function keepIgnoredOut({ setup: { scope, site } }: Observer, mirrors: readonly Mirror[]): void {
-  if (!scope.checkout || mirrors.length === 0) return;
-  const nameOf = ({ source }: Mirror): string => portablePath(scope.root, source?.real ?? scope.root);
-  const ignored = new Set(ignoredAmong(site.host, scope.root, [...new Set(mirrors.map(nameOf))]));
+  if (!scope.checkout) return;
+  const reals = [...new Set(mirrors.flatMap(({ source }) => source?.real ?? []))];
+  // Git is asked in each source's own folder, because it refuses a question about a path in a submodule.
+  const ignored = new Set(
+    [...new Set(reals.map((real) => dirname(real)))].flatMap((folder) => {
+      const names = reals.filter((real) => dirname(real) === folder).map((real) => basename(real));
+      return ignoredAmong(site.host, folder, names).map((name) => join(folder, name));
+    }),
+  );
   for (const mirror of mirrors) {
     const { source, want } = mirror;
-    mirror.personal = ignored.has(nameOf(mirror));
-    if (source && want === 'copy' && !mirror.personal && lstatSync(source.real).isDirectory()) {
-      source.omit = ignoredBelow(site.host, source.real);
-    }
+    if (!source) continue;
+    mirror.personal = ignored.has(source.real);
+    const isFolder = lstatSync(source.real, { throwIfNoEntry: false })?.isDirectory();
+    if (want === 'copy' && isFolder && !mirror.personal) source.omit = ignoredBelow(site.host, source.real);
   }
 }
 
@@ -88,7 +99,8 @@ export async function observeDotfiles(
 ): Promise<ObservedDotfiles> {
   const { setup, state, preview } = observer;
   const own = claims.filter(({ owner }) => owner === setup.scope.root);
-  const draft = new Draft(setup, state, own, diskOf(files, preview), prune);
+  const seen = new Set<string>();
+  const draft = new Draft(setup, state, own, diskOf(files, preview, seen), prune);
   draftInstructions(draft);
   draftServers(draft);
   if (setup.layers.shared.config.subagents) (await import('../dotfiles/subagents.ts')).draftSubagents(draft);
@@ -99,7 +111,8 @@ export async function observeDotfiles(
   // A tool's home variable may differ from run to run: what is wanted in another home stays in this one.
   const isInOtherHome = ({ subject, tool, path }: Mirror): boolean =>
     draft.clients.some(
-      ({ tool: { id }, root }) => id === tool && !setup.site.project && !path.startsWith(dirname(root)),
+      ({ tool: { id }, client, site }) =>
+        id === tool && !setup.site.project && !isInside(path, realPath(dirname(client.instructions(site)))),
     ) && draft.mirrors.some((other) => other.subject === subject && other.tool === tool);
   const former = Object.entries(state.placed ?? {}).map(([path, { subject, tool, link = '' }]): Mirror => {
     return { subject, tool, path, want: 'none', linkText: link, onEdit: 'keep', personal: false };
@@ -124,5 +137,6 @@ export async function observeDotfiles(
   const inherited = draft.inherited.filter(
     ({ file, entry }) => known.get(entryKey(file, entry)) !== JSON.stringify(entry),
   );
-  return { places, entries, problems, reach, held, sources: [...new Set(sources)], inherited };
+  const consulted = [...seen].filter((path) => isInside(path, setup.scope.root));
+  return { places, entries, problems, reach, held, sources: [...new Set(sources)], consulted, inherited };
 }

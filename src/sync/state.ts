@@ -69,8 +69,7 @@ export function noteStep(state: State, step: Step): void {
   const { path, subject, tool } = step;
   if (step.op === 'put' && isDotfile(subject) && tool !== undefined) {
     const link = step.after.kind === 'link' ? step.after.text : undefined;
-    // Someone's own file, brought back by an undo, is not ours.
-    const isOurs = step.recordAfter !== undefined || link !== undefined;
+    const isOurs = step.recordAfter !== undefined || (link !== undefined && !step.foreign);
     notePlaced(state, path, isOurs ? { subject, tool, link } : undefined);
   }
   if (step.op === 'move') delete state.copies[step.from];

@@ -107,6 +107,7 @@ class Reverser {
         expect: after,
         content,
         record: step.recordBefore,
+        foreign: step.foreign,
         expendable: step.recordAfter !== undefined,
       },
     ];

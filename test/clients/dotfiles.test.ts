@@ -77,6 +77,13 @@ headers = { Authorization = "Bearer \${STAND_IN_TOKEN}", X-Key = "\${STAND_IN_TO
   return { home, project, session, servers };
 }
 
+function share(place, servers) {
+  place.write(place.dir === place.env.HOME ? '.agents/AGENTS.md' : 'AGENTS.md', 'SHARED_RULE\n');
+  place.write('.agents/agents/helper.md', '---\nname: helper\ndescription: SHARED_AGENT\n---\nSay """hi""".\n');
+  place.config(`instructions = true\nsubagents = true\n${servers}`);
+  return place;
+}
+
 test.each([
   ['user', []],
   ['user', ['.claude/CLAUDE.md', '.copilot/copilot-instructions.md']],
@@ -87,11 +94,8 @@ test.each([
   '%s scope, beside %j: each client gets the instructions and the subagent once, and starts the servers',
   async (scope, own) => {
     const { home, project, session, servers } = await withStandIn();
-    const place = scope === 'user' ? home : project;
-    place.write(scope === 'user' ? '.agents/AGENTS.md' : 'AGENTS.md', 'SHARED_RULE\n');
+    const place = share(scope === 'user' ? home : project, servers());
     for (const path of own) place.write(path, `<details>\nOWN_RULE of ${path}\n</details>`);
-    place.write('.agents/agents/helper.md', '---\nname: helper\ndescription: SHARED_AGENT\n---\nSay """hi""".\n');
-    place.config(`instructions = true\nsubagents = true\n${servers()}`);
     expect(place.json('sync').problems).toEqual([]);
     expect(JSON.stringify([home.snapshot(), project.snapshot()])).not.toContain(VALUE);
 
@@ -124,6 +128,17 @@ test.each([
     }
   },
 );
+
+test.each(['user', 'project'])('after eject in the %s scope, each client has all that it had, once', async (scope) => {
+  const { home, project, session, servers } = await withStandIn();
+  const place = share(scope === 'user' ? home : project, servers());
+  place.ok('sync');
+  place.ok('eject', '--yes');
+  for (const tool of MAIN_CLIENTS) {
+    const { count, local } = await session(tool);
+    expect([tool, count('SHARED_RULE'), count('SHARED_AGENT'), local]).toEqual([tool, 1, 1, [`${VALUE} info`]]);
+  }
+});
 
 test.each(['claude', 'copilot'])("a project's server for %s alone starts in no other client", async (only) => {
   const { project, session, servers } = await withStandIn();
