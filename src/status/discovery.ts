@@ -76,8 +76,8 @@ class Searcher {
     const resolveLink = (path: string): string => this.knownLinks.get(path) ?? realPath(path);
     return [...new Set(roots)].flatMap((root) => {
       const { skills } = scanSkills(root, tool.discovery.scan, resolveLink);
-      skills.sort((a, b) => (a.relative < b.relative ? -1 : 1));
-      if (tool.discovery.namesakes === 'last-in-root') skills.reverse();
+      const end = tool.discovery.namesakes === 'first-file' ? sep : '';
+      skills.sort((a, b) => (a.relative + end < b.relative + end ? -1 : 1));
       return skills.flatMap((skill) => {
         const file = this.skillFile(skill.real);
         return file ? [{ ...skill, root, file }] : [];
@@ -129,7 +129,8 @@ function list(
     const heeded = matches.findLast((rule) => !rule.file.ignoredBecause);
     if (heeded && !heeded.on) listing.off = heeded;
     else listing.unheeded = matches.findLast((rule) => rule.file.ignoredBecause && !rule.on);
-    const offered = !reading.dormant && !(reading.hiddenFromModel && reading.hiddenFromUser);
+    const offered =
+      !reading.dormant && !((reading.hiddenFromModel || heeded?.hidesFromModel) && reading.hiddenFromUser);
     listing.loads = offered && !fatal && !listing.shadowedBy && !listing.off;
     return [listing];
   });

@@ -56,13 +56,13 @@ export function cellProblems(skill: Skill, tool: Tool, cell: Explained): Problem
       `Merge them with ${commandFor('adopt', skill.id)}.`,
     );
   if (loads && !decision.on && listing?.unheeded) {
-    const { path, ignoredBecause } = listing.unheeded.file;
+    const { path, ignoredBecause, remedy } = listing.unheeded.file;
     report(
       'switch-unheeded',
       'warning',
       path,
       `${ignoredBecause}, so it passes over this file and still loads "${skill.id}".`,
-      `Start ${tool.label} here once and trust the folder.`,
+      remedy ?? `Start ${tool.label} here once and trust the folder.`,
     );
   } else if (loads && !decision.on) {
     const fix = tool.switch ? why : `Switch it off inside ${tool.label}, or move the skill out of the store.`;

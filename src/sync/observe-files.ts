@@ -4,12 +4,14 @@ import { readText } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
 import { isProjectPath, realPath } from '../system/paths.ts';
 import { outsideProject, toProblem } from '../system/problem.ts';
+import { refusedConfig } from '../tools/rules.ts';
 import type { ConfigFile, Switch } from '../tools/tool.ts';
 import type { Preview } from './preview.ts';
 
 /** Reads each config file once. A file that is broken or out of bounds reads as empty, with a problem. */
 export class ConfigFiles {
   readonly byPath = new Map<string, ObservedFile>();
+  private readonly texts = new Map<string, string | undefined>();
 
   constructor(
     private readonly host: Host,
@@ -19,8 +21,11 @@ export class ConfigFiles {
   observe(file: ConfigFile, control?: Switch): ObservedFile {
     const observed = this.byPath.get(file.path) ?? this.read(file);
     this.byPath.set(file.path, observed);
+    if (!control || observed.rules.length > 0) return observed;
     try {
-      if (control && observed.rules.length === 0) observed.rules = control.rules(observed.document, file, this.host);
+      const refusal = !observed.problem && control.refuses?.(this.texts.get(file.path) ?? '', file);
+      if (refusal) throw refusedConfig(file, refusal, 'Take that out of the file.');
+      observed.rules = control.rules(observed.document, file, this.host);
     } catch (error) {
       observed.problem = toProblem(error, file.path);
     }
@@ -38,6 +43,7 @@ export class ConfigFiles {
     try {
       if (within && !isProjectPath(realPath(path), within)) return { ...empty, problem: outsideProject(path) };
       const text = (this.preview?.read ?? readText)(path);
+      this.texts.set(path, text);
       return {
         ...empty,
         exists: text !== undefined,

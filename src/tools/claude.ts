@@ -5,10 +5,19 @@ import type { Entry } from '../formats/types.ts';
 import { isReserved } from '../skills/junk.ts';
 import { folderFromEnv, type Host } from '../system/host.ts';
 import { ancestors } from '../system/paths.ts';
-import { refusedConfig } from './rules.ts';
+import { checkTypes, refusedConfig } from './rules.ts';
 import type { ConfigFile, Site, Tool } from './tool.ts';
 
 const OVERRIDES = 'skillOverrides';
+const LOCAL = 'settings.local.json';
+const TYPES = {
+  [OVERRIDES]: 'table',
+  permissions: 'table',
+  env: 'table',
+  model: 'string',
+  cleanupPeriodDays: 'number',
+  alwaysThinkingEnabled: 'boolean',
+} as const;
 const OVERRIDE_VALUES = ['on', 'name-only', 'user-invocable-only', 'off'];
 
 export const claudeHome = (host: Host): string => folderFromEnv(host, 'CLAUDE_CONFIG_DIR', '.claude');
@@ -26,11 +35,17 @@ function files({ host, project }: Site): { shared: ConfigFile; personal: ConfigF
     const user: ConfigFile = { path: join(claudeHome(host), 'settings.json'), format: 'json' };
     return { shared: user, personal: user };
   }
-  // Every worktree reads the main checkout's local settings.
-  return {
-    shared: projectSettings(project.root, 'settings.json'),
-    personal: projectSettings(project.mainRoot, 'settings.local.json'),
-  };
+  // Every worktree reads the local settings at the main checkout's root, but none in the folders below it.
+  const personalRoot = project.root === project.checkout?.root ? project.mainRoot : project.root;
+  return { shared: projectSettings(project.root, 'settings.json'), personal: projectSettings(personalRoot, LOCAL) };
+}
+
+function consulted(site: Site): ConfigFile[] {
+  const { host, project } = site;
+  const user = files({ host }).shared;
+  if (!project) return [user];
+  const localRoots = new Set([project.root, project.checkout?.mainRoot ?? project.root]);
+  return [user, files(site).shared, ...[...localRoots].map((root) => projectSettings(root, LOCAL))];
 }
 
 export const claude: Tool = {
@@ -58,13 +73,10 @@ export const claude: Tool = {
     by: 'folder',
     lastResort: true,
     files,
-    consulted: (site) => [files({ host: site.host }).shared, ...(site.project ? Object.values(files(site)) : [])],
+    consulted,
     rules(document, file) {
-      const overrides = valueAt(document, [OVERRIDES]);
-      if (overrides === undefined) return [];
-      if (typeof overrides !== 'object' || overrides === null || Array.isArray(overrides)) {
-        throw refusedConfig(file, `"${OVERRIDES}" is not an object, so Claude Code ignores this whole file.`);
-      }
+      checkTypes(document, file, TYPES, 'Claude Code ignores this whole file');
+      const overrides = valueAt(document, [OVERRIDES]) ?? {};
       return Object.entries(overrides).map(([key, value]) => {
         if (typeof value !== 'string' || !OVERRIDE_VALUES.includes(value)) {
           const allowed = OVERRIDE_VALUES.join(', ');
@@ -73,7 +85,13 @@ export const claude: Tool = {
             `"${key}" in "${OVERRIDES}" is none of ${allowed}, so Claude Code ignores this whole file.`,
           );
         }
-        return { by: 'folder', key, on: value !== 'off', entry: override(key, value) };
+        return {
+          by: 'folder',
+          key,
+          on: value !== 'off',
+          hidesFromModel: value === 'user-invocable-only',
+          entry: override(key, value),
+        };
       });
     },
     off: (folder) => override(folder, 'off'),

@@ -1,12 +1,17 @@
 import { join } from 'node:path';
 import { valueAt } from '../formats/entries.ts';
 import type { Entry } from '../formats/types.ts';
-import { folderFromEnv, type Host } from '../system/host.ts';
+import { expandPath, folderFromEnv, type Host } from '../system/host.ts';
 import { ancestors, isInside, realPath } from '../system/paths.ts';
 import { clientSetting, refusedConfig } from './rules.ts';
 import type { ConfigFile, Site, Tool } from './tool.ts';
 
 const DISABLED = 'disabledSkills';
+
+const NOT_AT_GIT_ROOT = {
+  ignoredBecause: 'Copilot reads project settings only at the root of a git repository',
+  remedy: 'Make this folder such a root, or switch it off for all your projects with `copilot skill disable`.',
+};
 
 export const copilotHome = (host: Host): string => folderFromEnv(host, 'COPILOT_HOME', '.copilot');
 
@@ -48,17 +53,20 @@ export const copilot: Tool = {
       const folders = project
         ? ancestors(project.root, project.checkout?.root).filter((folder) => folder !== host.home)
         : [];
+      const ignored = userPaths(host, 'settings.json', 'ignoredSkillsLocations').map((path) =>
+        expandPath(host, path, host.home),
+      );
       return [
         ...['.github', '.agents', '.claude'].flatMap((kind) => folders.map((folder) => join(folder, kind, 'skills'))),
         copilot.root({ host }),
         ...(hasDefaultHome(host) ? [join(host.home, '.agents', 'skills')] : []),
         ...(host.env.COPILOT_SKILLS_DIRS?.split(',').filter(Boolean) ?? []),
         ...userPaths(host, 'settings.json', 'skillDirectories'),
-      ];
+      ].filter((root) => !ignored.includes(root));
     },
     scan: { depth: 8, skips: (name) => name.startsWith('.') },
     identity: 'name',
-    namesakes: 'last-in-root',
+    namesakes: 'first-file',
   },
   switch: {
     by: 'name',
@@ -67,8 +75,16 @@ export const copilot: Tool = {
       const { host, project } = site;
       const user = files({ host }).shared;
       if (!project) return [user];
-      const ignoredBecause = copilotTrusts(host, project.root) ? undefined : 'Copilot does not trust this folder yet';
-      return [user, ...Object.values(files(site)).map((file) => ({ ...file, ignoredBecause }))];
+      const { root, checkout } = project;
+      const trusted = [root, checkout?.mainRoot].some((folder) => folder && copilotTrusts(host, folder));
+      const ignoredBecause = trusted ? undefined : 'Copilot does not trust this folder yet';
+      const atGitRoot = checkout ? Object.values(files({ host, project: { ...project, root: checkout.root } })) : [];
+      const elsewhere = root === checkout?.root ? [] : Object.values(files(site));
+      return [
+        user,
+        ...atGitRoot.map((file) => ({ ...file, ignoredBecause })),
+        ...elsewhere.map((file) => ({ ...file, ...NOT_AT_GIT_ROOT })),
+      ];
     },
     rules(document, file) {
       const names = valueAt(document, [DISABLED]) ?? [];
@@ -77,6 +93,10 @@ export const copilot: Tool = {
       }
       return names.map((key) => ({ by: 'name', key, on: false, entry: disabled(key) }));
     },
+    refuses: (text, { format }) =>
+      format === 'json' && text.startsWith('\uFEFF')
+        ? 'Copilot ignores project settings that begin with a byte order mark.'
+        : undefined,
     off: disabled,
     whenBroken: 'ignores-file',
     limits: ({ project }) =>

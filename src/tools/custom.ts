@@ -37,6 +37,7 @@ function secondHome(id: string, like: Like, home: string): Tool {
     switch: control && {
       ...control,
       files: moved((site) => control.files(site)),
+      rules: (document, file, host) => control.rules(document, file, hostOf(host)),
       consulted: moved((site) => control.consulted(site)),
     },
   };

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { type ParseError, parse } from 'jsonc-parser';
 import { isTable, valueAt } from '../formats/entries.ts';
 import type { Entry } from '../formats/types.ts';
 import { folderFromEnv, type Host } from '../system/host.ts';
@@ -71,13 +72,21 @@ export const gemini: Tool = {
       if (!Array.isArray(names) || !names.every((name) => typeof name === 'string')) {
         throw refusedConfig(file, '`skills.disabled` is not a list of names, so Gemini CLI does not start.');
       }
+      if (valueAt(document, ['skills', 'enabled']) === false) {
+        return [{ by: 'name', key: '*', matches: () => true, broad: true, on: false, entry: disabled('*') }];
+      }
       return names.map((key) => ({
         by: 'name',
         key,
-        matches: (name) => name.toLowerCase() === key.toLowerCase(),
+        matches: ({ name }) => name?.toLowerCase() === key.toLowerCase(),
         on: false,
         entry: disabled(key),
       }));
+    },
+    refuses(text) {
+      const errors: ParseError[] = [];
+      parse(text, errors, { allowEmptyContent: true });
+      return errors[0] && 'Gemini CLI does not start with a byte order mark or a trailing comma in this file.';
     },
     off: disabled,
     whenBroken: 'loads-nothing',

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isTable, valueAt } from '../formats/entries.ts';
-import type { Entry, Value } from '../formats/types.ts';
+import type { Document, Entry, Value } from '../formats/types.ts';
 import { configHome, type Host } from '../system/host.ts';
 import { ancestors } from '../system/paths.ts';
 import { refusedConfig } from './rules.ts';
-import type { ConfigFile, Site, SwitchRule, Tool } from './tool.ts';
+import type { ConfigFile, Site, SwitchKeys, SwitchRule, Tool } from './tool.ts';
 import { matchesWildcard } from './wildcard.ts';
 
 const ACTIONS = ['allow', 'ask', 'deny'];
@@ -28,6 +28,12 @@ function projectFolders({ host, project }: Site): string[] {
 function patternsOf(value: Value | undefined): [string, Value][] {
   if (value === undefined) return [];
   return isTable(value) ? Object.entries(value) : [['*', value]];
+}
+
+/** By tool pattern, weakest first. `tools` is the older spelling. */
+function permissionsIn(document: Document): [string, Value][] {
+  const older: [string, Value][] = valueAt(document, ['tools', 'skill']) === false ? [['skill', 'deny']] : [];
+  return [...older, ...patternsOf(valueAt(document, ['permission']))];
 }
 
 export const opencode: Tool = {
@@ -73,7 +79,7 @@ export const opencode: Tool = {
       return [...configsIn(userFolder(site.host)), ...inProject.flatMap((folder) => configsIn(folder, within))];
     },
     rules: (document, file) =>
-      patternsOf(valueAt(document, ['permission']))
+      permissionsIn(document)
         .filter(([tool]) => matchesWildcard(tool, 'skill'))
         .flatMap(([tool, patterns]) =>
           patternsOf(patterns).map(([key, action]): SwitchRule => {
@@ -81,7 +87,7 @@ export const opencode: Tool = {
               throw refusedConfig(file, `A permission is none of ${ACTIONS.join(', ')}, so OpenCode does not start.`);
             }
             const broad = tool !== 'skill' || /[*?]/.test(key);
-            const matches = broad ? (name: string) => matchesWildcard(key, name) : undefined;
+            const matches = broad ? ({ name = '' }: SwitchKeys) => matchesWildcard(key, name) : undefined;
             return { by: 'name', key, matches, broad, on: action !== 'deny', entry: permission(key, action) };
           }),
         ),

@@ -1,13 +1,13 @@
-import { valueAt } from '../formats/entries.ts';
+import { isTable, valueAt } from '../formats/entries.ts';
 import { parseDocument } from '../formats/read.ts';
-import type { Value } from '../formats/types.ts';
+import type { Document, Format, Value } from '../formats/types.ts';
 import { readText } from '../system/files.ts';
 import { Failure } from '../system/problem.ts';
 import type { ConfigFile, SwitchKeys, SwitchRule } from './tool.ts';
 
 /** The failure for a file that parses, but that its client refuses. */
-export function refusedConfig(file: ConfigFile, message: string): Failure {
-  return new Failure({ code: 'config-refused', path: file.path, message, fix: 'Correct that value in the file.' });
+export function refusedConfig(file: ConfigFile, message: string, fix = 'Correct that value in the file.'): Failure {
+  return new Failure({ code: 'config-refused', path: file.path, message, fix });
 }
 
 /** Returns a look-up of the rules that match a skill, in their order. */
@@ -22,19 +22,34 @@ export function indexRules<Rule extends SwitchRule>(rules: readonly Rule[]): (ke
   if (rules.length === 0) return () => [];
   return (keys) =>
     Object.entries(keys)
-      .flatMap(([by, key]) => [
-        ...(positions.get(`${by}:${key}`) ?? []),
-        ...loose.filter(([, rule]) => rule.by === by && rule.matches?.(key)).map(([position]) => position),
-      ])
+      .flatMap(([by, key]) => positions.get(`${by}:${key}`) ?? [])
+      .concat(loose.filter(([, rule]) => rule.matches?.(keys)).map(([position]) => position))
       .sort((a, b) => a - b)
       .flatMap((position) => rules[position] ?? []);
 }
 
-/** A value in a client's JSON file that we only ever read. A broken file counts as empty. */
-export function clientSetting(path: string, at: readonly string[]): Value | undefined {
+/** A value in a client's file that we only ever read. A broken file counts as empty. */
+export function clientSetting(path: string, at: readonly string[], format: Format = 'jsonc'): Value | undefined {
   try {
-    return valueAt(parseDocument(readText(path) ?? '', 'jsonc', path), at);
+    return valueAt(parseDocument(readText(path) ?? '', format, path), at);
   } catch {
     return undefined;
+  }
+}
+
+/** Clients refuse a whole file over one setting of the wrong type. We know the commonest settings, not all. */
+export function checkTypes(
+  document: Document,
+  file: ConfigFile,
+  types: Record<string, 'string' | 'number' | 'boolean' | 'table'>,
+  cost: string,
+): void {
+  for (const [key, type] of Object.entries(types)) {
+    const value = valueAt(document, [key]);
+    if (value === undefined || (type === 'table' ? isTable(value) : typeof value === type)) continue;
+    throw refusedConfig(
+      file,
+      `"${key}" is not a ${type === 'table' && file.format !== 'toml' ? 'JSON object' : type}, so ${cost}.`,
+    );
   }
 }

@@ -28,16 +28,20 @@ export interface SwitchRule {
   by: keyof SwitchKeys;
   key: string;
   /** For a key that is not compared exactly. */
-  matches?: (key: string) => boolean;
+  matches?: (keys: SwitchKeys) => boolean;
   /** It governs other skills too, so enabling one skill must not remove it. */
   broad?: boolean;
   on: boolean;
+  /** On for the user alone. */
+  hidesFromModel?: boolean;
   entry: Entry;
 }
 
 export interface SwitchFile extends ConfigFile {
   /** Why the client pays no heed to this file at this site. */
   ignoredBecause?: string;
+  /** What mends that, if it is not trusting the folder. */
+  remedy?: string;
 }
 
 /** A client's own on/off switch. */
@@ -51,6 +55,8 @@ export interface Switch {
   consulted(site: Site): SwitchFile[];
   /** Throws a Failure if the client would refuse the file. */
   rules(document: Document, file: ConfigFile, host: Host): SwitchRule[];
+  /** What the client refuses in a file's text, though we can read it. */
+  refuses?(text: string, file: ConfigFile): string | undefined;
   off(key: string): Entry;
   /** Absent where a stronger file cannot undo an off. */
   on?(key: string): Entry;
@@ -69,8 +75,8 @@ export interface Discovery {
   scan: ScanRules;
   /** What makes two skills namesakes. */
   identity: 'folder' | 'name';
-  /** Which namesakes load: the first found, the last in the strongest root, or all of them. */
-  namesakes: 'first' | 'last-in-root' | 'all';
+  /** Which namesakes load: the first by the path of its folder, or of its SKILL.md (so `x.bak` before `x`), or all of them. */
+  namesakes: 'first' | 'first-file' | 'all';
   skipsLinkedSkillFile?: boolean;
 }
 

@@ -23,3 +23,5 @@ export function trust(place) {
   place.write('~/.copilot/config.json', JSON.stringify({ trustedFolders: [dir] }));
   place.write('~/.gemini/trustedFolders.json', JSON.stringify({ [dir]: 'TRUST_FOLDER' }));
 }
+
+export const toolOptions = (tools) => tools.flatMap((tool) => ['--tool', tool]);

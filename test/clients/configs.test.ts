@@ -1,12 +1,11 @@
-import { describe, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { expectAgreement } from './agreement.ts';
-import { clientSandbox, trust } from './clients.ts';
+import { ask, clientSandbox, trust } from './clients.ts';
 
 const rule = (selector, enabled = false) => `[[skills.config]]\n${selector}\nenabled = ${enabled}\n`;
 const byPath = 'path = "~/.agents/skills/review/SKILL.md"';
 const claudeOff = (more = '') => `{ "skillOverrides": { "review": "off" }${more} }`;
 const copilotOff = (more = '') => `{ "disabledSkills": ["review"]${more} }`;
-const geminiOff = (more = '') => `{ "skills": { "disabled": ["review"] }${more} }`;
 const permission = (value) => JSON.stringify({ permission: value });
 
 /** Hand-written client configs: by tool and file, what each is and its text. `~/` marks the user's files. */
@@ -22,6 +21,9 @@ const CONFIGS = {
       'a bad value': '{ "skillOverrides": { "review": "off", "other": false } }',
       'a mistyped setting': claudeOff(', "model": 4'),
       'mistyped permissions': claudeOff(', "permissions": []'),
+      'a mistyped env': claudeOff(', "env": "A=b"'),
+      'a mistyped number': claudeOff(', "cleanupPeriodDays": "7"'),
+      'a mistyped flag': claudeOff(', "alwaysThinkingEnabled": "true"'),
       'a BOM and an unknown key': `\uFEFF${claudeOff(', "mine": 1')}`,
       'a deny rule': '{ "permissions": { "deny": ["Skill(review)"] } }',
       empty: '',
@@ -45,6 +47,7 @@ const CONFIGS = {
       'a number as name': rule('name = 1'),
       'bad syntax': 'model = \n',
       'a mistyped setting': 'model = 4\n',
+      'a mistyped table': 'mcp_servers = []\n',
       'a budget of 0': '[skills]\nmax_context_tokens = 0\n',
     },
     '.codex/config.toml': { off: rule('name = "review"'), 'bad syntax': 'model = \n' },
@@ -69,8 +72,6 @@ const CONFIGS = {
     '~/.gemini/settings.json': {
       'a comment and other case': '// mine\n{ "skills": { "disabled": ["REVIEW"] } }',
       'skills off': '{ "skills": { "enabled": false } }',
-      'a trailing comma': geminiOff(','),
-      'a BOM': `\uFEFF${geminiOff()}`,
     },
   },
   opencode: {
@@ -105,4 +106,13 @@ describe.for(Object.keys(CONFIGS))('%s', (tool) => {
     // Where Claude Code starts matters: in the home folder, the user's folder is a project's too.
     await expectAgreement(place === home ? home.at('../elsewhere') : place, { tools: [tool] });
   });
+});
+
+test.each(['\uFEFF{}', '{ "ui": {}, }'])('Gemini CLI does not start with the settings %j', async (text) => {
+  const home = clientSandbox();
+  home.skill('review');
+  home.config('[tools.gemini]\n');
+  home.write('.gemini/settings.json', text);
+  await expect(ask(home, 'gemini')).rejects.toThrow('fix the configuration');
+  expect(home.json('status').skills[0].tools.gemini).toMatchObject({ state: 'rejected', loads: false });
 });

@@ -147,5 +147,5 @@ test('a store inside a Claude Code plugin, where Codex renames its skills', asyn
     '.codex/config.toml',
     '[[skills.config]]\nname = "kit:review"\nenabled = false\n[[skills.config]]\nname = "deploy"\nenabled = false\n',
   );
-  await expectAgreement(home, { tools: ['codex'] });
+  expect(await expectAgreement(home, { tools: ['codex'] })).toEqual({ codex: ['deploy'] });
 });

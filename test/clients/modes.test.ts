@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { skillText } from '../support/sandbox.ts';
 import { expectAgreement, inEach } from './agreement.ts';
-import { ALL_CLIENTS, ask, clientSandbox, trust } from './clients.ts';
+import { ALL_CLIENTS, ask, clientSandbox, toolOptions, trust } from './clients.ts';
 
 const SKILLS = ['deploy', 'pdf', 'review'];
 
@@ -20,7 +20,7 @@ describe.for(['user', 'trusted project', 'untrusted project'])('%s', (kind) => {
 
   test.for(['auto', 'link', 'copy', 'native'])('in %s mode, after init, disable and enable', async (mode) => {
     const place = scope(kind);
-    place.ok('init', '--yes', '--mode', mode, ...ALL_CLIENTS.flatMap((tool) => ['--tool', tool]));
+    place.ok('init', '--yes', '--mode', mode, ...toolOptions(ALL_CLIENTS));
     const on = inEach(ALL_CLIENTS, SKILLS);
     if (mode === 'native') Object.assign(on, { claude: [], gemini: ['deploy', 'review'] });
     if (untrusted) on.gemini = [];
@@ -54,7 +54,7 @@ describe.for(['user', 'trusted project', 'untrusted project'])('%s', (kind) => {
   test.skipIf(untrusted)('a switch for one tool leaves the others on', async () => {
     const place = scope(kind);
     for (const tool of ALL_CLIENTS) place.skill(`not-${tool}`);
-    place.ok('init', '--yes', ...ALL_CLIENTS.flatMap((tool) => ['--tool', tool]));
+    place.ok('init', '--yes', ...toolOptions(ALL_CLIENTS));
     for (const tool of ALL_CLIENTS) place.ok('disable', `not-${tool}`, '--tool', tool);
     const offered = await expectAgreement(place);
     for (const tool of ALL_CLIENTS) {

@@ -1,14 +1,14 @@
 import { expect, test } from 'vitest';
 import { expectAgreement, inEach } from './agreement.ts';
-import { ALL_CLIENTS, clientSandbox, MAIN_CLIENTS, trust } from './clients.ts';
+import { ALL_CLIENTS, clientSandbox, MAIN_CLIENTS, toolOptions, trust } from './clients.ts';
 
 const BOTH = ['deploy', 'review'];
 
-function project(...initOptions) {
+function project({ tools = MAIN_CLIENTS, mode = 'auto' } = {}) {
   const place = clientSandbox().repository();
   trust(place);
   for (const name of BOTH) place.skill(name);
-  place.ok('init', '--yes', ...initOptions);
+  place.ok('init', '--yes', '--mode', mode, ...toolOptions(tools));
   place.commit();
   return place;
 }
@@ -21,7 +21,7 @@ function worktreeOf(main) {
 }
 
 test.for(['auto', 'link', 'copy'])('--local in %s mode reaches the clients and leaves git clean', async (mode) => {
-  const place = project('--mode', mode);
+  const place = project({ mode });
   place.ok('disable', 'review', '--local');
   expect(await expectAgreement(place)).toEqual(inEach(MAIN_CLIENTS, ['deploy']));
   expect(place.git('status', '--porcelain')).toBe('');
@@ -37,7 +37,7 @@ test("a local on undoes the project's off, except in Copilot", async () => {
 });
 
 test.for(['auto', 'copy'])('a fresh clone in %s mode works before and after its first sync', async (mode) => {
-  const origin = project('--mode', mode);
+  const origin = project({ mode });
   origin.ok('disable', 'review');
   origin.commit();
   const clone = clientSandbox().at('../clone');
@@ -70,11 +70,11 @@ test('a worktree of a repository that is trusted only by its main checkout', asy
   const worktree = worktreeOf(main);
   trust(main);
   worktree.ok('disable', 'review');
-  await expectAgreement(worktree);
+  expect(await expectAgreement(worktree)).toEqual(inEach(MAIN_CLIENTS, ['deploy']));
 });
 
 test.for(['--project', '--local'])('a user skill hidden with %s is hidden in that project alone', async (flag) => {
-  const place = project(...ALL_CLIENTS.flatMap((tool) => ['--tool', tool]));
+  const place = project({ tools: ALL_CLIENTS });
   const home = place.at('~/');
   home.skill('mine');
   home.ok('sync');
@@ -88,7 +88,7 @@ test.for(['--project', '--local'])('a user skill hidden with %s is hidden in tha
 });
 
 test('a user skill and a project skill of one name', async () => {
-  const place = project('--tool', 'gemini', ...MAIN_CLIENTS.flatMap((tool) => ['--tool', tool]));
+  const place = project({ tools: [...MAIN_CLIENTS, 'gemini'] });
   const home = place.at('~/');
   home.skill('review', { body: 'My own way.' });
   home.ok('sync');
@@ -128,6 +128,7 @@ test("a project below the repository's root, beside the root's own skills", asyn
   await expectAgreement(inner, { others, step: 'after a local disable' });
   inner.ok('enable', 'review', '--local');
   root.ok('disable', 'review', '--local');
+  inner.write('.claude/settings.local.json', '{ "skillOverrides": { "review": "on" } }');
   await expectAgreement(inner, { others, step: 'after a local disable at the root' });
 });
 
@@ -135,7 +136,14 @@ test('a project without git', async () => {
   const place = clientSandbox().at('../plain');
   trust(place);
   for (const name of BOTH) place.skill(name);
-  place.ok('init', '--yes', ...ALL_CLIENTS.flatMap((tool) => ['--tool', tool]));
-  place.ok('disable', 'review');
-  expect(await expectAgreement(place)).toEqual(inEach(ALL_CLIENTS, ['deploy']));
+  place.ok('init', '--yes', ...toolOptions(ALL_CLIENTS));
+  expect(place.json('disable', 'review').problems).toMatchObject([{ code: 'switch-unheeded', tools: ['copilot'] }]);
+  expect(await expectAgreement(place)).toEqual({ ...inEach(ALL_CLIENTS, ['deploy']), copilot: BOTH });
+});
+
+test('--local in a project below the root of a worktree', async () => {
+  const inner = worktreeOf(project()).at('packages/app');
+  inner.skill('lint');
+  inner.ok('disable', 'lint', '--local');
+  expect(await expectAgreement(inner, { tools: ['claude'], others: ['../../.agents'] })).toEqual({ claude: [] });
 });

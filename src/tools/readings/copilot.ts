@@ -44,6 +44,7 @@ function fieldFault(frontmatter: Frontmatter): Reading | undefined {
   return name === undefined ? undefined : copilotNameFault(name.trim(), fields.get('name')?.line);
 }
 
+/** `user-invocable` is left out: Copilot lists a skill as enabled even when that hides it from everyone. */
 export function readAsCopilot(file: SkillFile): Reading {
   if (file.size > MAX_BYTES) return rejected('skill-file-too-large', 'The file is larger than 1 MiB.');
   if (!file.frontmatter) return lacksFrontmatter();
@@ -54,7 +55,6 @@ export function readAsCopilot(file: SkillFile): Reading {
       name: name && copilotName(name),
       descriptionLength: (textOf(frontmatter, 'description') ?? firstLine(file.body)).length,
       hiddenFromModel: frontmatter.fields.get('disable-model-invocation')?.value === true || undefined,
-      hiddenFromUser: frontmatter.fields.get('user-invocable')?.value === false || undefined,
     }
   );
 }
