@@ -33,7 +33,9 @@ export function userScope(host: Host): Scope {
 
 export function projectScope(host: Host, root: string): Scope {
   const checkout = projectCheckout(host, root);
-  const mainRoot = checkout ? join(checkout.mainRoot, relative(checkout.root, root)) : root;
+  const inMain = checkout ? join(checkout.mainRoot, relative(checkout.root, root)) : root;
+  // A project that exists only on this worktree's branch keeps its personal choices itself.
+  const mainRoot = inMain === root || existsSync(inMain) ? inMain : root;
   return {
     kind: 'project',
     root,

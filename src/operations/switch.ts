@@ -106,7 +106,8 @@ function shortfalls(rows: readonly Row[], wish: Wish, known: readonly Problem[])
       );
       const problems = cellProblems(skill, tool, cell).filter(({ code }) => !(told && code === 'cannot-switch'));
       const overruled = cell.decision.on !== wish.on || (wish.on && !cell.loads && cell.state === 'off');
-      if (told || !overruled) return problems;
+      // With nothing in the config for it, the edit failed, and that has been reported.
+      if (told || !overruled || (!wish.on && !cell.decision.by)) return problems;
       const verb = wish.on ? 'enable' : 'disable';
       const fix =
         cell.decision.on === wish.on

@@ -207,9 +207,9 @@ const keys = {
 };
 
 /** SKILL.md files as people write and miswrite them, by folder name. */
-export const FRONTMATTER_CASES = Object.entries({ ...file, ...yaml, ...names, ...descriptions, ...keys }).map(
-  ([folder, content]) => [
+export const FRONTMATTER_CASES = new Map(
+  Object.entries({ ...file, ...yaml, ...names, ...descriptions, ...keys }).map(([folder, content]) => [
     folder,
-    typeof content === 'string' ? Buffer.from(content.replaceAll('NAME', folder)) : content,
-  ],
+    typeof content === 'string' ? content.replaceAll('NAME', folder) : content,
+  ]),
 );

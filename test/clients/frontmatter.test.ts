@@ -19,7 +19,7 @@ test.for(ALL_CLIENTS)('%s loads the files that status says it does, and its swit
   home.ok('init', '--yes', '--tool', tool);
   const { [tool]: loaded } = await expectAgreement(home);
   expect(loaded).toContain('plain');
-  expect(loaded.length).toBeLessThan(FRONTMATTER_CASES.length);
+  expect(loaded.length).toBeLessThan(FRONTMATTER_CASES.size);
 
   // With its mirror gone, Claude Code would need no switch.
   if (tool === 'claude') {

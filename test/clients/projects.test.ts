@@ -141,8 +141,10 @@ test('a project without git', async () => {
   expect(await expectAgreement(place)).toEqual({ ...inEach(ALL_CLIENTS, ['deploy']), copilot: BOTH });
 });
 
-test('--local in a project below the root of a worktree', async () => {
-  const inner = worktreeOf(project()).at('packages/app');
+test.each([true, false])('--local below the root of a worktree, folder in the main checkout: %s', async (inMain) => {
+  const main = project();
+  if (inMain) main.at('packages/app');
+  const inner = worktreeOf(main).at('packages/app');
   inner.skill('lint');
   inner.ok('disable', 'lint', '--local');
   expect(await expectAgreement(inner, { tools: ['claude'], others: ['../../.agents'] })).toEqual({ claude: [] });
