@@ -8,10 +8,10 @@ import type { Session } from './session.ts';
 
 /** Aids to a later merge. They say nothing about the store, so `undo` has no need to take them back. */
 function prepareMerges({ scratch: { host }, scope }: Session, changes: readonly Change[]): void {
-  for (const { skill, to, merged, draft, before } of changes) {
+  for (const { skill, from, to, merged, draft, before } of changes) {
     if (!to) continue;
     keepOriginals(host, to.content);
-    if (merged) noteMerge(host, to.pin.digest, merged);
+    if (from && merged) noteMerge(host, [from.files, to.pin.files], merged);
     if (draft) layOut(draft);
     if (before) dropDrafts(host, scope, skill, draft?.folder);
   }

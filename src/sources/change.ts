@@ -101,7 +101,7 @@ export async function mergeVersion(
 ): Promise<Merged> {
   const { scratch } = session;
   const { content: store, base } = present;
-  if (wasMerged(scratch.host, to.pin.digest, store)) return { content: store, clashes: [] };
+  if (wasMerged(scratch.host, [base.files, to.pin.files], store)) return { content: store, clashes: [] };
   return mergeSkill(scratch, { base: base.files, store, upstream: to.content, recall, keep });
 }
 

@@ -81,7 +81,8 @@ export const pinSchema = v.pipe(
 const lockSchema = v.strictObject(
   {
     version: v.literal(LOCK_VERSION, `must be ${LOCK_VERSION}`),
-    skills: table(text(isSkillName, 'a plain folder name'), pinSchema),
+    // Undoing the first pin takes the empty table with it.
+    skills: v.optional(table(text(isSkillName, 'a plain folder name'), pinSchema), {}),
   },
   'is missing or unknown',
 );

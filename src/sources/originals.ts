@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { blobId } from '../skills/tree.ts';
 import { writePrivateFile } from '../system/files.ts';
 import { type Host, stateFolder } from '../system/host.ts';
-import { digestOf, type Files, isText, matches } from './content.ts';
+import { digestOf, type Files, type Fingerprints, isText, matches, sortedByPath } from './content.ts';
 import { runGit } from './git.ts';
 import type { Scratch } from './scratch.ts';
 
@@ -20,20 +20,24 @@ export function keepOriginals(host: Host, content: Files): void {
   }
 }
 
-function mergeNotePath(host: Host, upstream: string, result: Files): string {
-  return join(stateFolder(host), 'sources', 'merged', hash('sha256', upstream + digestOf(result)));
+/** The upstream files before and after. */
+type Step = [from: Fingerprints, to: Fingerprints];
+
+function mergeNotePath(host: Host, step: Step, result: Files): string {
+  const name = hash('sha256', JSON.stringify([step.map(sortedByPath), digestOf(result)]));
+  return join(stateFolder(host), 'sources', 'merged', name);
 }
 
 /**
  * A run may be killed after a merged skill is in place and before its pin is. Merging again could apply a change
- * twice among repeated lines, so the result is noted first. `upstream` is the digest of the version merged in.
+ * twice among repeated lines, so the result is noted first.
  */
-export function noteMerge(host: Host, upstream: string, result: Files): void {
-  writePrivateFile(mergeNotePath(host, upstream, result), '');
+export function noteMerge(host: Host, step: Step, result: Files): void {
+  writePrivateFile(mergeNotePath(host, step, result), '');
 }
 
-export function wasMerged(host: Host, upstream: string, result: Files): boolean {
-  return existsSync(mergeNotePath(host, upstream, result));
+export function wasMerged(host: Host, step: Step, result: Files): boolean {
+  return existsSync(mergeNotePath(host, step, result));
 }
 
 /** Looks among the kept originals, then in the git repository that holds `folder`, where it may have been committed. */

@@ -213,6 +213,16 @@ describe('remove', () => {
     expect(outsideState(home)).toEqual(before);
   });
 
+  test('is not undone along with an earlier add', () => {
+    const { home, url } = withUpstream({ 'a/SKILL.md': skillText('a'), 'b/SKILL.md': skillText('b') });
+    home.ok('add', url, '--skill', 'pdf');
+    home.ok('add', url, '--skill', 'a,b');
+    home.ok('remove', 'b');
+    home.ok('undo', '1');
+    expect([home.list('.agents/skills'), Object.keys(pinsOf(home))]).toEqual([['a'], ['a']]);
+    home.ok('install');
+  });
+
   test('takes only the link of a linked skill', () => {
     const home = machine();
     home.skill('mine', { root: 'work' });

@@ -1,7 +1,17 @@
 import { statSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { skillText } from '../support/sandbox.ts';
-import { codesOf, countFetches, LOCK, machine, PDF, pinsOf, steps, withUpstream } from '../support/upstream.ts';
+import {
+  codesOf,
+  countFetches,
+  LOCK,
+  machine,
+  PDF,
+  pinsOf,
+  steps,
+  withGitHook,
+  withUpstream,
+} from '../support/upstream.ts';
 
 function added(files?) {
   const world = withUpstream(files);
@@ -42,6 +52,27 @@ describe('update', () => {
     }
     expect(home.read('.agents/skills/pdf/node_modules/x/index.js')).toBe('x');
     expect(statSync(home.path('.agents/skills/pdf/.env')).mode & 0o777).toBe(0o600);
+  });
+
+  test('takes a change of the execute bit alone, also after a merge', () => {
+    const { home, upstream, publish } = added({ 'pdf/run.sh': 'true\n' });
+    home.write(PDF, steps('mine'));
+    publish({ 'pdf/SKILL.md': steps('one', 'FIVE') });
+    home.ok('update');
+    upstream.write('skills/pdf/run.sh', 'true\n', 0o755);
+    publish({});
+    home.ok('update');
+    expect(statSync(home.path('.agents/skills/pdf/run.sh')).mode & 0o100).toBe(0o100);
+  });
+
+  test('neither replaces nor pins a skill that is edited while it works', () => {
+    const { home, commit, publish } = added({ 'a/SKILL.md': skillText('a') });
+    home.write(PDF, steps('mine'));
+    const next = publish({ 'a/SKILL.md': skillText('a', 'Newer.'), 'pdf/SKILL.md': steps('one', 'FIVE') });
+    const raced = withGitHook(home, 'case "$1" in merge-file) echo late >> ~/.agents/skills/a/SKILL.md;; esac');
+    expect(codesOf(raced.json('update'))).toEqual(['changed-meanwhile']);
+    expect(home.read('.agents/skills/a/SKILL.md')).toBe(`${skillText('a')}late\n`);
+    expect(pinsOf(home)).toMatchObject({ a: { commit }, pdf: { commit: next } });
   });
 
   test('holds back only a grave finding that is new', () => {
