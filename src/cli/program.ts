@@ -93,7 +93,10 @@ export async function runProgram(argv: string[]): Promise<number> {
     .version(version)
     .exitOverride()
     .configureHelp({ showGlobalOptions: true })
-    .configureOutput({ outputError: (text) => write(STDERR, neutralise(withoutCredentials(text), '\n')) })
+    .configureOutput({
+      writeOut: (text) => write(STDOUT, text),
+      outputError: (text) => write(STDERR, neutralise(withoutCredentials(text), '\n')),
+    })
     .showHelpAfterError('Run `skills-sync --help` to see the commands.');
   for (const option of COMMON_OPTIONS) program.addOption(toOption(option));
   const name = argv.find((word, index) => !word.startsWith('-') && argv[index - 1] !== '-C');

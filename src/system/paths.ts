@@ -1,4 +1,4 @@
-import { readlinkSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { errorCode } from './problem.ts';
 
@@ -7,7 +7,7 @@ const MAX_LINK_HOPS = 40;
 /** The text of a link, or undefined for anything else. */
 export function linkText(path: string): string | undefined {
   try {
-    return readlinkSync(path);
+    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined;
   } catch (error) {
     if (errorCode(error) === undefined) throw error;
     return undefined;
@@ -17,13 +17,15 @@ export function linkText(path: string): string | undefined {
 /** Where a write to `path` would land: every link is followed, also when the end does not exist yet. */
 export function realPath(path: string, hops = 0): string {
   try {
-    return realpathSync.native(path);
+    // Asking first is much cheaper than the exception, and many paths are missing.
+    if (existsSync(path)) return realpathSync.native(path);
   } catch {
-    if (dirname(path) === path) return path;
-    const place = realPlace(path, hops);
-    const text = hops < MAX_LINK_HOPS ? linkText(place) : undefined;
-    return text === undefined ? place : realPath(resolve(dirname(place), text), hops + 1);
+    // It went away just now.
   }
+  if (dirname(path) === path) return path;
+  const place = realPlace(path, hops);
+  const text = hops < MAX_LINK_HOPS ? linkText(place) : undefined;
+  return text === undefined ? place : realPath(resolve(dirname(place), text), hops + 1);
 }
 
 /** The path with its parent resolved; a link at the end is not followed. */
