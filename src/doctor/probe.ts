@@ -21,18 +21,25 @@ export async function compareWithClient(
   scope: Scope,
   { tool, listings }: ClientView,
 ): Promise<ProbeVerdict> {
-  const answer = await probeClient(host, tool.id, scope.root);
+  const program = tool.runsAs?.id ?? tool.id;
+  const answer = await probeClient(tool.runsAs?.hostOf(host) ?? host, program, scope.root);
   const about = { tools: [tool.id], path: scope.root };
   if (!answer.checked) {
     const message = `Could not check ${tool.label}: ${answer.reason}.`;
-    const fix = `See that \`${tool.id}\` starts in this shell, or set enabled = false under [tools.${tool.id}].`;
+    const fix = tool.switch
+      ? `See that \`${program}\` starts in this shell, or set enabled = false under [tools.${tool.id}].`
+      : `Look at the list of skills inside ${tool.label}.`;
     return {
       tool: tool.id,
       result: 'could not check',
       problems: [{ ...about, code: 'probe-unchecked', severity: 'warning', message, fix }],
     };
   }
-  const offered = new Set(answer.skills.map(({ path }) => path));
+  // Where the winner among namesakes is a matter of chance, each stands for the one that we predict.
+  const losers = tool.discovery.namesakes === 'any' ? listings.filter(({ shadowedBy }) => shadowedBy) : [];
+  const winners = new Map(losers.map(({ real, shadowedBy }) => [real, shadowedBy?.real]));
+  const skills = answer.skills.map(({ name, path }) => ({ name, path: winners.get(path) ?? path }));
+  const offered = new Set(skills.map(({ path }) => path));
   const expected = listings.filter(({ loads }) => loads);
   const predicted = new Set(expected.flatMap(({ real, keys }) => [real, dirname(keys.path)]));
   const known = new Set(listings.map(({ real }) => real));
@@ -43,7 +50,7 @@ export async function compareWithClient(
       const message = `${tool.label} does not load this skill, although it should.${said ? ` It says: ${said}` : ''}`;
       return { ...about, code: 'probe-differs', severity: 'error', path, skill: id, message, fix: REPORT };
     });
-  const extra = answer.skills
+  const extra = skills
     .filter(({ path }) => !predicted.has(path))
     .map(({ name, path }): Problem => {
       if (known.has(path)) {

@@ -63,8 +63,8 @@ export const opencode: Tool = {
     },
     scan: { depth: 8, skips: () => false },
     identity: 'name',
-    // Really whichever is read last, which differs from run to run.
-    namesakes: 'first',
+    // Whichever is read last wins, which differs from run to run.
+    namesakes: 'any',
   },
   switch: {
     by: 'name',

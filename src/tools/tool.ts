@@ -75,8 +75,8 @@ export interface Discovery {
   scan: ScanRules;
   /** What makes two skills namesakes. */
   identity: 'folder' | 'name';
-  /** Which namesakes load: the first by the path of its folder, or of its SKILL.md (so `x.bak` before `x`), or all of them. */
-  namesakes: 'first' | 'first-file' | 'all';
+  /** Which namesakes load: the first by the path of its folder, or of its SKILL.md (so `x.bak` before `x`), any one, or all of them. */
+  namesakes: 'first' | 'first-file' | 'any' | 'all';
   skipsLinkedSkillFile?: boolean;
 }
 

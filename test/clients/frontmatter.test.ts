@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { skillText } from '../support/sandbox.ts';
 import { expectAgreement } from './agreement.ts';
-import { ALL_CLIENTS, clientSandbox } from './clients.ts';
+import { ALL_CLIENTS, clientSandbox, MAIN_CLIENTS } from './clients.ts';
 import { FRONTMATTER_CASES } from './frontmatter-cases.ts';
 
 /** Gemini CLI alone decodes UTF-16 and follows YAML merge keys. We predict neither, as docs/tools.md says. */
@@ -28,4 +29,60 @@ test.for(ALL_CLIENTS)('%s loads the files that status says it does, and its swit
   }
   home.ok('disable', '*');
   expect(await expectAgreement(home)).toEqual({ [tool]: [] });
+});
+
+/** One for each fault that `doctor --fix` has to be able to mend. */
+const MENDABLE = [
+  'bom',
+  'blank-line-first',
+  'comment-first',
+  'repeated-description',
+  'repeated-unknown',
+  'description-colon',
+  'crlf-colon',
+  'argument-hint-list',
+  'hint-two-lists',
+  'name-number',
+  'for-nobody-quoted',
+];
+
+test('after doctor --fix, a skill loads in all three unless doctor still names it', async () => {
+  const home = homeWithCases();
+  home.write('.agents/skills/lowercase/skill.md', skillText('lowercase'));
+  home.skill('linked-file', { root: 'elsewhere' });
+  home.link('.agents/skills/linked-file/SKILL.md', home.path('elsewhere/linked-file/SKILL.md'));
+  home.ok('sync');
+  const before = await expectAgreement(home, { step: 'before the fix' });
+
+  home.run('doctor', '--fix', '--yes');
+
+  const after = await expectAgreement(home, { step: 'after the fix' });
+  const named = new Set(
+    home
+      .json('doctor')
+      .problems.filter(({ severity }) => severity === 'error')
+      .map(({ skill }) => skill),
+  );
+  const refused = home
+    .json('status')
+    .skills.filter(({ tools }) => Object.values(tools).some(({ state }) => state === 'rejected'))
+    .map(({ id }) => id);
+  console.log(refused.join(' '));
+  expect.soft(refused.filter((id) => !named.has(id))).toEqual([]);
+  expect.soft(refused.filter((id) => MENDABLE.includes(id))).toEqual([]);
+  for (const tool of MAIN_CLIENTS) {
+    expect
+      .soft(
+        ['lowercase', 'linked-file', 'bom', 'description-colon', 'argument-hint-list'].filter(
+          (id) => !after[tool].includes(id),
+        ),
+      )
+      .toEqual([]);
+    expect
+      .soft(
+        before[tool].filter((id) => !after[tool].includes(id)),
+        `lost in ${tool}`,
+      )
+      .toEqual([]);
+  }
 });

@@ -52,3 +52,13 @@ test("asking gemini at home starts none of the user's MCP servers", async () => 
   expect((await ask(home, 'gemini')).skills).toMatchObject([{ name: 'review' }]);
   expect(home.kind('ran')).toBe('absent');
 });
+
+test('doctor --probe agrees with a second home, and with OpenCode among copies', () => {
+  const home = clientSandbox();
+  for (const name of ['deploy', 'lint', 'pdf', 'review']) home.skill(name);
+  home.config('[tools.claude]\nmode = "copy"\n[tools.opencode]\n[tools.work]\npath = "~/.codex-work/skills"\n');
+  home.write('.config/opencode/opencode.json', '{ "permission": { "skill": { "p*": "deny" } } }');
+  home.ok('disable', 'review', '--tool', 'work');
+
+  expect(home.json('doctor', '--probe').problems.filter(({ code }) => /probe|toggle|shadowed/.test(code))).toEqual([]);
+});

@@ -98,7 +98,10 @@ function checkClient(survey: Survey, view: ClientView, files: ConfigFiles): Diag
       rules.length > 0 ? listings.flatMap(({ keys }) => Object.entries(keys).map((pair) => pair.join(':'))) : [],
     );
     const idle = rules.filter(
-      ({ by, key, entry }) => !known.has(`${by}:${key}`) && !claimed.has(entryKey(file, entry)),
+      ({ by, key, entry, matches, broad }) =>
+        !broad &&
+        !(matches ? listings.some(({ keys }) => matches(keys)) : known.has(`${by}:${key}`)) &&
+        !claimed.has(entryKey(file, entry)),
     );
     const entries = [valueAt(document, CODEX_RULES) ?? []].flat().filter(isTable);
     const message = `${tool.label} ignores a [[skills.config]] entry with both \`path\` and \`name\`, or neither.`;
