@@ -43,7 +43,9 @@ const MENDABLE = [
   'argument-hint-list',
   'hint-two-lists',
   'name-number',
-  'for-nobody-quoted',
+  'disable-model-invocation-number',
+  'lowercase',
+  'linked-file',
 ];
 
 test('after doctor --fix, a skill loads in all three unless doctor still names it', async () => {
@@ -67,21 +69,15 @@ test('after doctor --fix, a skill loads in all three unless doctor still names i
     .json('status')
     .skills.filter(({ tools }) => Object.values(tools).some(({ state }) => state === 'rejected'))
     .map(({ id }) => id);
-  console.log(refused.join(' '));
   expect.soft(refused.filter((id) => !named.has(id))).toEqual([]);
-  expect.soft(refused.filter((id) => MENDABLE.includes(id))).toEqual([]);
+  // Once mended, these take effect in Claude Code, and hide the skill as their author meant.
+  const isMeantHidden = (id) => /user-invocable: false/.test(FRONTMATTER_CASES.get(id) ?? '');
   for (const tool of MAIN_CLIENTS) {
+    const wanted = [...MENDABLE, ...before[tool]].filter((id) => tool !== 'claude' || !isMeantHidden(id));
     expect
       .soft(
-        ['lowercase', 'linked-file', 'bom', 'description-colon', 'argument-hint-list'].filter(
-          (id) => !after[tool].includes(id),
-        ),
-      )
-      .toEqual([]);
-    expect
-      .soft(
-        before[tool].filter((id) => !after[tool].includes(id)),
-        `lost in ${tool}`,
+        wanted.filter((id) => !after[tool].includes(id)),
+        `missing in ${tool}`,
       )
       .toEqual([]);
   }

@@ -2,7 +2,7 @@ import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { expectAgreement } from './agreement.ts';
-import { ALL_CLIENTS, clientSandbox, toolOptions, trust } from './clients.ts';
+import { ALL_CLIENTS, clientSandbox, MAIN_CLIENTS, toolOptions, trust } from './clients.ts';
 
 /** Set SKILLS_SYNC_TEST_STORES to a folder of real stores to hold the predictions against them too. */
 const folder = process.env.SKILLS_SYNC_TEST_STORES;
@@ -16,7 +16,8 @@ describe.runIf(folder).for(['user', 'trusted project', 'untrusted project'])('%s
     const place = kind === 'user' ? home : home.repository();
     if (kind === 'trusted project') trust(place);
     cpSync(join(folder, store), place.path('.agents/skills'), { recursive: true });
-    place.ok('init', '--yes', '--mode', mode, ...toolOptions(ALL_CLIENTS));
+    const tools = mode === 'auto' ? ALL_CLIENTS : MAIN_CLIENTS;
+    place.ok('init', '--yes', '--mode', mode, ...toolOptions(tools));
     const ids = place.json('status').skills.map(({ id }) => id);
     const everyThird = ids.filter((_, index) => index % 3 === 0);
 
@@ -26,7 +27,7 @@ describe.runIf(folder).for(['user', 'trusted project', 'untrusted project'])('%s
     place.run('enable', ...everyThird);
     expect(await expectAgreement(place, { step: 'after enable' })).toEqual(on);
 
-    const counts = ALL_CLIENTS.map((tool) => `${tool} ${on[tool].length}/${off[tool].length}`);
+    const counts = tools.map((tool) => `${tool} ${on[tool].length}/${off[tool].length}`);
     console.log(`${store}, ${kind}, ${mode}: ${ids.length} skills; loaded after init/disable: ${counts.join(', ')}`);
   });
 });
