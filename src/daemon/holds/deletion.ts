@@ -8,7 +8,7 @@ import type { Rule } from './hold.ts';
 import { changedAt, untilQuiet } from './quiet.ts';
 
 /** Longer than `rm -r` pauses between two entries of one folder. */
-const FOLDER_QUIET = 150;
+const FOLDER_QUIET = 60;
 const CENSUS_GAP = 1000;
 const CENSUS_LIFE = 10_000;
 const CENSUS_FOLDERS = 3000;
@@ -49,13 +49,15 @@ function hasShrunk(before: Census, after: Census): boolean {
  */
 export function deletionRule(): Rule {
   let last: { census: Census; at: number; isSteady: boolean } | undefined;
-  return (actions, { survey: { scope, tools }, began }) => {
+  return (actions, { survey: { scope, tools, state }, began }) => {
     if (scope.kind === 'user') return () => undefined;
     const isPutBack = ({ path }: Action): boolean => isInside(path, scope.root) && isGone(path);
     const putBack = new Set(actions.filter(isPutBack));
-    // `rm -r` is through a skills folder at once, so one that is still there a moment later is staying.
+    // `rm -r` is through a skills folder at once, so a single gap in one that is still there a moment later is not its work.
     const roots = new Set(tools.map(({ root }) => root).filter((root) => !isGone(root)));
-    const isInDoubt = [...putBack].some(({ path }) => !roots.has(dirname(path)));
+    const known = new Set(putBack.size > 1 ? state.skills : []);
+    const gaps = [...putBack].filter(({ subject = '' }) => known.has(subject)).length;
+    const isInDoubt = gaps > 1 || [...putBack].some(({ path }) => !roots.has(dirname(path)));
     const age = last ? Math.abs(began - last.at) : Number.POSITIVE_INFINITY;
     if (isInDoubt && (age >= CENSUS_GAP || (age > 0 && last?.isSteady))) {
       const census = takeCensus(scope.root);
@@ -64,8 +66,7 @@ export function deletionRule(): Rule {
     }
     return (action) => {
       if (!putBack.has(action)) return undefined;
-      const folder = dirname(action.path);
-      if (roots.has(folder)) return untilQuiet(changedAt(folder), FOLDER_QUIET, began);
+      if (!isInDoubt) return untilQuiet(changedAt(dirname(action.path)), FOLDER_QUIET, began);
       return last?.isSteady ? undefined : { retryIn: CENSUS_GAP };
     };
   };

@@ -1,14 +1,16 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import type { Action } from '../../plan/action.ts';
-import type { Survey } from '../../plan/survey.ts';
 import { type Checkout, findCheckout } from '../../system/checkout.ts';
 import { isGone } from '../../system/files.ts';
 import { askGit, ignoredAmong } from '../../system/git.ts';
+import type { Host } from '../../system/host.ts';
 import { ancestors, isInside, isProjectPath, portablePath, realPath } from '../../system/paths.ts';
 import { type Hold, heldBack, type Rule } from './hold.ts';
 import { changedAt, untilQuiet, WRITE_QUIET } from './quiet.ts';
 
+/** Beyond this, listing the whole repository is quicker, and the command line stays short. */
+const MOST_PATHSPECS = 100;
 const UNDER_WAY = [
   'index.lock',
   'HEAD.lock',
@@ -50,41 +52,51 @@ class Listed {
   }
 }
 
-interface GitView {
-  tracked: Listed;
-  /** Untracked, or different from the last commit. */
-  uncommitted: Listed;
-  ignored: Listed;
-}
+/** What git says about some paths of a project. Each question costs a process, so it is put only when needed. */
+class GitView {
+  /** Git is missing, or refuses this repository. */
+  failed = false;
+  private readonly answers = new Map<string, Listed>();
 
-function readGitView(
-  { site, scope }: Survey,
-  { root }: Checkout,
-  written: string[],
-  read: string[],
-): GitView | undefined {
-  const inside = [...written, ...read].filter((path) => path !== scope.root && isProjectPath(path, scope.root));
-  const tops = new Set(inside.map((path) => ancestors(path, scope.root).at(-2) ?? path));
-  const list = (...args: string[]): string[] | undefined =>
-    askGit(site.host, root, ['--literal-pathspecs', ...args, '-z', '--', ...tops]);
-  const tracked = list('ls-files');
-  const status = list('status', '--porcelain', '--no-renames', '--untracked-files=all');
-  if (!tracked || !status) return undefined;
-  return {
-    tracked: new Listed(root, tracked),
-    uncommitted: new Listed(
-      root,
-      status.map((line) => line.slice(3)),
-    ),
-    ignored: new Listed(
-      root,
-      ignoredAmong(
-        site.host,
-        root,
-        written.map((path) => portablePath(root, path)),
-      ),
-    ),
-  };
+  constructor(
+    private readonly host: Host,
+    private readonly root: string,
+    private readonly written: string[],
+    private readonly read: string[],
+  ) {}
+
+  private ask(question: string, names: () => string[] | undefined): Listed {
+    let answer = this.answers.get(question);
+    if (!answer) {
+      const listed = names();
+      this.failed ||= !listed;
+      answer = new Listed(this.root, listed ?? []);
+      this.answers.set(question, answer);
+    }
+    return answer;
+  }
+
+  private list(...args: string[]): string[] | undefined {
+    const paths = [...this.written, ...this.read];
+    const named = paths.length > MOST_PATHSPECS ? [] : paths;
+    return askGit(this.host, this.root, ['--literal-pathspecs', ...args, '-z', '--', ...named]);
+  }
+
+  get tracked(): Listed {
+    return this.ask('tracked', () => this.list('ls-files'));
+  }
+
+  /** Untracked, or different from the last commit. */
+  get uncommitted(): Listed {
+    const status = (): string[] | undefined =>
+      this.list('status', '--porcelain', '--no-renames', '--untracked-files=all');
+    return this.ask('uncommitted', () => status()?.map((line) => line.slice(3)));
+  }
+
+  get ignored(): Listed {
+    const names = this.written.map((path) => portablePath(this.root, path));
+    return this.ask('ignored', () => ignoredAmong(this.host, this.root, names));
+  }
 }
 
 /** The plan has git ignore these before they are made. */
@@ -99,7 +111,7 @@ function isKeptOutOfGit(action: Action): boolean {
  * daemon adds neither, except as the mirror of something that is itself untracked or changed.
  */
 export const gitCleanRule: Rule = (actions, { survey }) => {
-  const { scope, store, layers, places } = survey;
+  const { scope, site, store, layers, places } = survey;
   const { checkout } = scope;
   const placeOf = (action: Action): string => (action.op === 'edit' ? realPath(action.path) : action.path);
   const judged = new Set(
@@ -113,29 +125,31 @@ export const gitCleanRule: Rule = (actions, { survey }) => {
     return action.op === 'put' && action.content.kind === 'copy' ? action.content.from : sources.get(action.path);
   };
   const config = realPath(layers.shared.file.path);
-  const read = [config, store.real, ...[...judged].flatMap((action) => sourceOf(action) ?? [])];
-  const view = readGitView(survey, checkout, [...judged].map(placeOf), read);
+  const read = [config, ...[...judged].map((action) => sourceOf(action) ?? store.real)].filter((path) =>
+    isProjectPath(path, scope.root),
+  );
+  const git = new GitView(site.host, checkout.root, [...judged].map(placeOf), [...new Set(read)]);
 
-  const isHarmless = (action: Action, { tracked, uncommitted, ignored }: GitView): boolean => {
+  const isHarmless = (action: Action): boolean => {
     const path = placeOf(action);
     const source = sourceOf(action);
-    if (action.op === 'move') return !tracked.touches(action.from);
-    if (ignored.touches(path)) return true;
-    if (!tracked.touches(path))
-      return !isGone(path) || (source ? !tracked.touches(source) : uncommitted.touches(config));
-    if ([path, config, source].some((cause) => cause !== undefined && uncommitted.touches(cause))) return true;
+    if (action.op === 'move') return !git.tracked.touches(action.from);
+    if (!git.tracked.touches(path)) {
+      const isNew = (): boolean => (source ? !git.tracked.touches(source) : git.uncommitted.touches(config));
+      return !isGone(path) || isNew() || git.ignored.touches(path);
+    }
+    if (isGone(path) || [path, config, source].some((cause) => cause && git.uncommitted.touches(cause))) return true;
     // The skill has left the store, and that is not committed yet.
-    return (
-      !source &&
-      [...uncommitted.folders].some((folder) => isInside(folder, store.real) && folder.endsWith(sep + action.subject))
-    );
+    const wasSource = (folder: string): boolean =>
+      isInside(folder, store.real) && folder.endsWith(sep + action.subject);
+    return !source && [...git.uncommitted.folders].some(wasSource);
   };
-  const message = view
-    ? 'The daemon leaves this as it is: changing it unasked could make a git checkout or rebase fail.'
-    : 'The daemon leaves this as it is, because git does not answer in this project.';
   const wakeOn = [join(checkout.gitFolder, 'index'), join(checkout.root, '.gitignore')];
   return (action) => {
-    if (!judged.has(action) || (view && isHarmless(action, view))) return undefined;
+    if (!judged.has(action) || (isHarmless(action) && !git.failed)) return undefined;
+    const message = git.failed
+      ? 'The daemon leaves this as it is, because git does not answer in this project.'
+      : 'The daemon leaves this as it is: changing it unasked could make a git checkout or rebase fail.';
     const fix = `Run \`skills-sync ${action.op === 'move' ? 'adopt' : 'sync'}\` and commit the result.`;
     return { problem: heldBack('held-for-git', action, message, fix), wakeOn };
   };
