@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Logger } from 'pino';
 import { knownScopes, STATE_FILE, scopeFolder, scopesFolder } from '../sync/state.ts';
+import { lockFolder } from '../sync/transaction.ts';
 import { isGone, listFolder } from '../system/files.ts';
 import { type Host, stateFolder } from '../system/host.ts';
 import { acquireLock, lockHolder } from '../system/lock.ts';
@@ -33,14 +34,15 @@ const WATCH_LIMIT: Problem = {
   fix: 'On Linux, raise fs.inotify.max_user_watches and max_user_instances with sysctl; elsewhere, `ulimit -n`.',
 };
 
-/** Its own pass finds the scopes to serve, and notices an upgrade. */
+/** Its own pass finds the scopes to serve, and notices an upgrade or the loss of its lock. */
 class Daemon implements Job {
   private readonly keepers = new Map<string, Keeper>();
   private readonly scheduler: Scheduler;
   private readonly startedAt = new Date().toISOString();
   private readonly earlier: Heartbeat['scopes'];
   private readonly programAtStart: string;
-  private readonly upgraded = new AbortController();
+  /** Aborted, with a Failure, when this process has to make way for a new one. */
+  private readonly outdated = new AbortController();
   private problems: Problem[] = [];
   private ownProblem?: Problem;
   private written = '';
@@ -54,7 +56,7 @@ class Daemon implements Job {
     this.programAtStart = identity(options.program);
     this.scheduler = new Scheduler(host, {
       // What a running command has half done is not drift.
-      shouldWait: () => lockHolder(join(stateFolder(host), 'lock')) !== undefined,
+      shouldWait: () => lockHolder(lockFolder(host)) !== undefined,
       afterPass: (job, facts) => this.afterPass(job, facts),
     });
   }
@@ -81,6 +83,13 @@ class Daemon implements Job {
     return folders.filter((folder) => !read.has(folder)).map((folder) => join(folder, STATE_FILE));
   }
 
+  private makeWay(path: string, reason: string): void {
+    const fix = 'Run `skills-sync watch` again. The login service does so by itself.';
+    this.outdated.abort(
+      new Failure({ code: 'daemon-outdated', path, message: `${reason}, so the daemon has ended.`, fix }),
+    );
+  }
+
   async pass(): Promise<Passed> {
     const { host, options } = this;
     const awaited = [options.program];
@@ -93,10 +102,12 @@ class Daemon implements Job {
     // The old release's code is loaded bit by bit, and its files are gone.
     const isReplaced = identity(options.program) !== this.programAtStart && !isGone(options.program);
     const hold = isReplaced ? untilQuiet(changedAt(options.program), UPGRADE_QUIET, Date.now()) : undefined;
-    if (isReplaced && !hold) this.upgraded.abort();
+    if (isReplaced && !hold) this.makeWay(options.program, 'skills-sync was replaced by another release');
+    const lock = daemonPath(host, 'lock');
+    if (lockHolder(lock) === undefined) this.makeWay(lock, 'Its lock was deleted');
     return {
       targets: [
-        { path: scopesFolder(host), reach: 'listing' },
+        ...[scopesFolder(host), lock].map((path): Target => ({ path, reach: 'listing' })),
         ...awaited.map((path): Target => ({ path, reach: 'entry' })),
       ],
       top: stateFolder(host),
@@ -147,15 +158,9 @@ class Daemon implements Job {
   async run(): Promise<void> {
     this.log.info({ pid: process.pid }, `Started as process ${process.pid}.`);
     this.scheduler.add(this);
-    await this.scheduler.run(AbortSignal.any([this.options.signal, this.upgraded.signal]));
+    await this.scheduler.run(AbortSignal.any([this.options.signal, this.outdated.signal]));
     this.log.info('Stopped.');
-    if (!this.upgraded.signal.aborted) return;
-    throw new Failure({
-      code: 'daemon-upgraded',
-      path: this.options.program,
-      message: 'skills-sync was replaced by another release while the daemon ran.',
-      fix: 'Run `skills-sync watch` again. The login service does so by itself.',
-    });
+    this.outdated.signal.throwIfAborted();
   }
 }
 

@@ -1,4 +1,3 @@
-import { basename } from 'node:path';
 import { STAGING_PREFIX } from '../apply/workbench.ts';
 import type { Action } from '../plan/action.ts';
 import type { Host } from '../system/host.ts';
@@ -91,7 +90,7 @@ export class Scheduler {
   }
 
   private route(path: string): void {
-    if (basename(path).startsWith(STAGING_PREFIX) || this.echoes.has(path)) return;
+    if (path.includes(STAGING_PREFIX) || this.echoes.has(path)) return;
     for (const slot of this.slots.values()) if (concerns(slot.interests, path)) this.askForPass(slot);
   }
 

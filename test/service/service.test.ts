@@ -10,11 +10,12 @@ import { startDaemon, until } from '../support/daemon.ts';
 import { CLI, sandbox } from '../support/sandbox.ts';
 import { terminal, withCommand } from '../support/tmux.ts';
 
+const onUnix = describe.skipIf(process.platform === 'win32');
 const PROGRAM = { node: process.execPath, cli: CLI };
 const ODD = `a b%h$HOME'"&<é{{launcher}}$&`;
 const failure = (code, message = '') => ({ problem: { code, message: expect.stringContaining(message) } });
 
-describe('the files', () => {
+onUnix('the files', () => {
   test('a unit carries odd characters as text, and a relative tool home as an absolute one', () => {
     const { host } = sandbox({ CODEX_HOME: '/x/50% "$y"\\z', COPILOT_HOME: 'relative', SECRET: 'hidden' });
     const [unit] = serviceFiles({ ...host, home: '/home/$a%b', platform: 'linux' }, PROGRAM);
@@ -57,7 +58,7 @@ describe('the files', () => {
   });
 });
 
-describe('the launcher', () => {
+onUnix('the launcher', () => {
   function launch(home, PATH = '/nowhere') {
     const release = home.path(`${ODD}/v20.0.0`);
     home.write(
@@ -93,7 +94,7 @@ describe('the launcher', () => {
   });
 });
 
-describe.skipIf(spawnSync('python3', ['--version']).error)('launchd, through a stand-in for launchctl', () => {
+onUnix.skipIf(spawnSync('python3', ['--version']).error)('launchd, through a stand-in for launchctl', () => {
   function mac() {
     const outer = sandbox();
     outer.write('bin/launchctl', readFileSync(new URL('launchctl.py', import.meta.url)), 0o755);

@@ -1,9 +1,13 @@
+import { setFlagsFromString } from 'node:v8';
 import { runDaemon } from '../../daemon/daemon.ts';
 import type { Invocation, Report } from '../command.ts';
 import { printRecord, runningProgram, stopSignal } from '../daemon.ts';
 
 export async function run({ host, options }: Invocation<{ verbose?: boolean; service?: boolean }>): Promise<Report> {
   const { verbose = false, service = false, json } = options;
+  // V8 would keep the heap at the size of the busiest moment: nearly twice the memory, for a process that mostly sleeps.
+  setFlagsFromString('--optimize-for-size');
+  setFlagsFromString('--semi-space-growth-factor=1');
   // The daemon outlives the folder that it was started in, and must not keep that disk from being unmounted.
   const program = runningProgram().cli;
   process.chdir(host.home);
