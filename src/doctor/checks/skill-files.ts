@@ -9,6 +9,7 @@ import { readText } from '../../system/files.ts';
 import { realPath, realPlace } from '../../system/paths.ts';
 import { toProblem } from '../../system/problem.ts';
 import { commandFor } from '../../system/words.ts';
+import { readingIn } from '../../tools/readings/names.ts';
 import type { Readings } from '../../tools/readings/reading.ts';
 import type { Tool } from '../../tools/tool.ts';
 import { type Diagnosis, type Remedy, withRemedy } from '../diagnosis.ts';
@@ -61,7 +62,7 @@ function checkRefusals(scope: Scope, { skill, tools }: Patient, path: string, re
     return { stage: 'frontmatter', actions: textActions('mend', skill.id, texts), texts, asks: 'Mend the frontmatter' };
   };
   for (const { id, reader } of tools) {
-    const { rejected } = readings[reader];
+    const { rejected } = readingIn(readings, reader, skill.id);
     if (!rejected) continue;
     const known = byMessage.get(rejected.message) ?? withRemedy({ ...refusal(rejected), path, skill: skill.id }, mend);
     byMessage.set(rejected.message, { ...known, tools: [...(known.tools ?? []), id] });

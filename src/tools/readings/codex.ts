@@ -47,9 +47,11 @@ export function readAsCodex(file: SkillFile): Reading {
   if (file.hasBom) return rejected('frontmatter-bom', 'The file begins with a byte order mark.');
   const source = /^[ \t]*---[ \t]*\r?\n((?:[^\n]*\n)*?)[ \t]*---[ \t]*\r?(?:\n|$)/.exec(file.text)?.[1];
   if (source === undefined) return lacksFrontmatter();
-  const first = readFields(parseAs(file, source));
+  const parsed = parseAs(file, source);
+  const first = readFields(parsed);
+  if (!first.rejected || parsed.fault?.kind === 'too-large') return first;
   // It tries again after a wrong type too, so `description: [TODO: write this]` loads.
-  const second = first.rejected ? readFields(parseAs(file, repair(source))) : first;
+  const second = readFields(parseAs(file, repair(source)));
   return second.rejected ? first : second;
 }
 
