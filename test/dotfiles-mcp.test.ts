@@ -270,6 +270,19 @@ describe('adopt --mcp', () => {
     });
   });
 
+  test('two secrets under one name get a variable each, and a mixed value is not adopted', () => {
+    const home = sandbox();
+    const server = (name, key) => `[mcp_servers.${name}]\ncommand = "x"\nenv = { API_KEY = "${key}" }\n`;
+    home.write(CODEX, server('a', 'one') + server('b', 'two') + server('c', 'one'));
+    home.write(CLAUDE, '{"mcpServers":{"d":{"command":"x","env":{"TOKEN":"${TOKEN:-three}"}}}}');
+    const before = home.read(CODEX);
+    home.ok('adopt', '--mcp');
+    const variables = Object.values(document(home, OURS).mcp).map(({ env }) => env.API_KEY);
+    expect(variables).toEqual(['${API_KEY}', '${B_API_KEY}', '${API_KEY}']);
+    expect([home.read(CODEX), home.json('sync').problems]).toEqual([before, []]);
+    expect(home.json('why', 'mcp/b').tools.codex).toMatchObject({ state: 'on', path: home.path(CODEX) });
+  });
+
   test('tools that disagree need a choice, and an adopted server then follows the config', () => {
     const home = sandbox();
     home.write(CLAUDE, '{"mcpServers":{"db":{"command":"one"}}}');
@@ -298,7 +311,7 @@ describe('adopt --mcp', () => {
 
   test('a value is taken for a secret by its name or its shape', () => {
     const env = { PORT: '80', USE_AUTH: 'true', A_KEY: '${B}', PASSWORD: 'x', URL: 'x://a:b@c', ID: 'a1'.repeat(10) };
-    const { variables } = withoutSecrets('a', { command: 'a', env: new Map(Object.entries(env)) });
+    const { variables } = withoutSecrets('a', { command: 'a', env: new Map(Object.entries(env)) }, new Map());
     expect(variables).toEqual(['PASSWORD', 'URL', 'ID']);
   });
 });

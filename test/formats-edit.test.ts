@@ -38,6 +38,10 @@ describe('adding an entry, and dropping it again', () => {
     ['jsonc', '{\n  "a": 1 // c\n}\n', key('b', 2), '{\n  "a": 1, // c\n  "b": 2\n}\n'],
     ['jsonc', '{\n  "a": 1,\n}\n', key('__proto__', 2), '{\n  "a": 1,\n  "__proto__": 2,\n}\n'],
     ['lines', 'a\r\nb', item('lines', 'c'), 'a\r\nb\r\nc'],
+    ['json', '{"a": 1}\r', key('b', 2), '{"a": 1, "b": 2}\r'],
+    ['markdown', '', item('lines', '@c'), '@c\n'],
+    ['markdown', '# a\r\n\r\n', item('lines', '@c'), '# a\r\n\r\n\r\n@c\r\n'],
+    ['markdown', 'a\r', item('lines', '@c'), 'a\r\r\n\n@c'],
     ['lines', '', item('lines', 'c'), 'c\n'],
   ])('%s %j', (format, text, entry, expected) => {
     expect(add(text, format, entry)).toBe(expected);

@@ -29,6 +29,8 @@ function holdsSecret(text: string): boolean {
 const saysSomething = (value: string): boolean =>
   !/^((Bearer|Basic|token) )?(\$\{\w+(:-)?\})*$|^(true|false)$/i.test(value);
 
+const asVariable = (words: string): string => words.replace(/\W/g, '_').replace(/^\d/, '_$&');
+
 /** A secret in the command line or the address has no name under which it could be referred to. */
 export function hasInlineSecret({ command = '', args = [], url = '' }: Server): boolean {
   const followsFlag = (arg: string, index: number): boolean =>
@@ -39,16 +41,26 @@ export function hasInlineSecret({ command = '', args = [], url = '' }: Server): 
   return [command, url, ...args].some(holdsSecret) || args.some(followsFlag);
 }
 
-/** The server with a reference in place of each value that may be a secret, and the variables to set. */
-export function withoutSecrets(name: string, server: Server): { server: Server; variables: string[] } {
+/**
+ * The server with a reference in place of each value that may be a secret, and the variables to set. `inUse` has each
+ * variable that other servers name, with the secret that it stands for if we know it: one server must not get another's.
+ */
+export function withoutSecrets(
+  name: string,
+  server: Server,
+  inUse: Map<string, string | undefined>,
+): { server: Server; variables: string[] } {
   const isRemote = server.command === undefined;
   const variables: string[] = [];
   const settings = [...settingsOf(server)].map(([key, value]): [string, string] => {
     const isSensitive = isRemote ? !PLAIN_HEADER.test(key) : SECRET_NAME.test(key);
     if (!holdsSecret(value) && !(isSensitive && saysSomething(value))) return [key, value];
     const bearer = isRemote && value.startsWith('Bearer ') ? 'Bearer ' : '';
-    const words = isRemote ? `${name}_${bearer ? 'token' : key}`.toUpperCase() : key;
-    const variable = words.replace(/\W/g, '_').replace(/^\d/, '_$&');
+    const own = `${name}_${bearer ? 'token' : key}`.toUpperCase();
+    const isTaken = (variable: string): boolean => inUse.has(variable) && inUse.get(variable) !== value;
+    let variable = asVariable(isRemote || isTaken(asVariable(key)) ? own : key);
+    while (isTaken(variable)) variable += '_';
+    inUse.set(variable, value);
     variables.push(variable);
     return [key, `${bearer}\${${variable}}`];
   });

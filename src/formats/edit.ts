@@ -17,7 +17,9 @@ export function editText(text: string, format: Format, edits: Edit[], path: stri
   const body = withoutBom(text);
   const eol = /\r?\n/.exec(body)?.[0] ?? '\n';
   const lacksFinalEol = body !== '' && !body.endsWith('\n');
-  const editor = openEditor(lacksFinalEol ? body + eol : body, format, eol, path);
+  // A stray CR at the end must not become part of the ending that is lent here and taken back below.
+  const lent = body.endsWith('\r') ? '\r\n' : eol;
+  const editor = openEditor(lacksFinalEol ? body + lent : body, format, eol, path);
   let changed = false;
   for (const edit of edits) {
     const made =

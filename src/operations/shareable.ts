@@ -6,7 +6,7 @@ import { listFolder } from '../system/files.ts';
 import { type Problem, toProblem } from '../system/problem.ts';
 import { plural, someOf } from '../system/words.ts';
 import { ownInstructions } from './adopt-instructions.ts';
-import { listsOf } from './adopt-servers.ts';
+import { listsOf } from './declare-server.ts';
 
 const note = (path: string, message: string, fix: string): Problem => ({
   code: 'could-share',

@@ -53,7 +53,7 @@ function replace(place: Place, mayRemove: RemovalRule, expendable = true): Verdi
   }
   if (source && want === 'copy') {
     return put(
-      found.kind === 'content' ? 'update copy' : 'copy',
+      mirror.text !== undefined ? 'generate' : found.kind === 'content' ? 'update copy' : 'copy',
       mirror.text === undefined
         ? { kind: 'copy', from: source.real, omit: source.omit }
         : { kind: 'file', text: mirror.text },

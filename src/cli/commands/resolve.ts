@@ -17,7 +17,7 @@ export async function run(invocation: Invocation<{ keep: string }>): Promise<Rep
   const settled = await settle(invocation, scope, skill, options.keep);
   if (settled) return settled;
   const resolve = skill.startsWith(SERVERS)
-    ? (await import('../../operations/adopt-servers.ts')).resolvingServer
+    ? (await import('../../operations/resolve-server.ts')).resolvingServer
     : resolving;
   const outcome = await reconcile(host, scope, {
     ...requestOf(invocation),

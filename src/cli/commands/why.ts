@@ -2,6 +2,7 @@ import type { Scope } from '../../config/scope.ts';
 import { namesIn, unknownSkill, userSkillIds } from '../../operations/owner.ts';
 import { originOf } from '../../sources/origin.ts';
 import type { Origin } from '../../sources/other-installers.ts';
+import { type DotfileRow, dotfileRows } from '../../status/dotfiles.ts';
 import { type Row, readTable } from '../../status/table.ts';
 import { type Answer, type Evidence, explainRow, explainStray } from '../../status/why.ts';
 import { look } from '../../sync/reconcile.ts';
@@ -47,11 +48,24 @@ async function lookUp(host: Host, scope: Scope, name: string): Promise<Sight & {
   return { ...sight, row: rows[0], problems: [...own, ...views.flatMap(({ problems }) => problems)] };
 }
 
+function dotfileReport({ survey, plan }: Sight, { id, tools }: DotfileRow): Report {
+  const cells = Object.entries(tools).flatMap(([tool, { state, path, reason }]) => [
+    '',
+    [styled('bold', `${tool}: `), state],
+    ...wrap(shortenHome(reason, survey.site.host.home), '  '),
+    styled('dim', `  ${path}`),
+  ]);
+  const problems = [...plan.problems, ...(survey.dotfiles?.problems ?? [])].filter(({ skill }) => skill === id);
+  return { scope: survey.scope, json: { id, tools }, lines: [heading(survey.scope, id), ...cells], problems };
+}
+
 export async function run(invocation: Invocation): Promise<Report> {
   const { host, args } = invocation;
   const [name = ''] = args;
   // A project may hide a user skill, so it is asked before the skill's owner.
   const here = await lookUp(host, scopeOf(invocation), name);
+  const dotfile = dotfileRows(here).find(({ id }) => id === name);
+  if (dotfile) return dotfileReport(here, dotfile);
   const owner = here.row ? here.survey.scope : await ownerOf(invocation, name);
   const found = owner.root === here.survey.scope.root ? here : await lookUp(host, owner, name);
   const { survey, row, problems } = found;
