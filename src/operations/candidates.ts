@@ -1,4 +1,3 @@
-import { sep } from 'node:path';
 import { readHolding } from '../apply/holding.ts';
 import type { Holding } from '../plan/action.ts';
 import type { Place, Survey, ToolSetup } from '../plan/survey.ts';
@@ -21,7 +20,7 @@ export interface Weighed extends Candidate {
 
 /** The copy of a skill that the store lost counts as the tool's own if it was edited, or may be the last. */
 function isOurs({ halt }: Survey, { mirror, found }: Place): boolean {
-  if (found.kind === 'source' || (mirror.source && mirror.want === 'copy')) return true;
+  if (found.kind === 'source' || (mirror.source && mirror.want === 'copy' && found.kind !== 'blocked')) return true;
   if (found.kind !== 'content') return found.kind === 'link' && found.ours;
   if (mirror.source) return found.written !== undefined || found.inGit;
   return found.inGit || (!halt && isPartOf(found.manifest, found.written));
@@ -29,12 +28,15 @@ function isOurs({ halt }: Survey, { mirror, found }: Place): boolean {
 
 /** Candidates by folded name, real folders before links. */
 export function findCandidates(survey: Survey, tools: readonly ToolSetup[]): Map<string, Candidate[]> {
-  const { store, scope, places } = survey;
-  const ours = new Set(places.filter((place) => isOurs(survey, place)).map(({ mirror }) => mirror.path));
+  const { store, scope, roots } = survey;
   const groups = new Map<string, Candidate[]>();
-  for (const setup of tools.filter(({ standing }) => standing === 'own')) {
+  for (const setup of tools) {
+    const root = roots.find(({ tool }) => tool === setup.tool.id);
+    const mirrors = root?.places.filter((place) => place.found.kind !== 'absent' && isOurs(survey, place)) ?? [];
+    if (!root || mirrors.length === root.names.size) continue;
+    const ours = new Set(mirrors.map(({ mirror }) => mirror.subject));
     const skips = (name: string, level: number): boolean =>
-      STORE_RULES.skips(name, level) || (level === 1 && ours.has(setup.root + sep + name));
+      STORE_RULES.skips(name, level) || (level === 1 && ours.has(name));
     for (const skill of scanSkills(setup.root, { depth: setup.tool.discovery.scan.depth, skips }).skills) {
       const isStores = isInside(skill.real, store.real) || store.linkedTo.some((real) => isInside(real, skill.real));
       // What lies behind a linked category folder is not in the tool's folder at all.

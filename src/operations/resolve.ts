@@ -17,7 +17,7 @@ const RESOLVABLE = new Set(['edited-copy', 'differs-from-store', 'foreign-link']
 
 /** The places where a skill is in conflict with the store. */
 export function contestedPlaces(survey: Survey, id: string): Place[] {
-  const decided = [...makePlan(survey).decided.values()];
+  const decided = makePlan(survey).decided.all;
   return decided
     .filter(({ place, verdict }) => place.mirror.subject === id && RESOLVABLE.has(verdict.problem?.code ?? ''))
     .map(({ place }) => place);

@@ -136,7 +136,7 @@ export async function switchSkills(
   const matched = new Map<Wish, Set<string>>();
   const steps = wishes.map((wish) => switching(wish, (ids) => matched.set(wish, new Set(ids))));
   const outcome = await reconcile(host, scope, { ...request, steps });
-  const sight = outcome.run === undefined ? outcome : await look(host, scope, outcome.caches);
+  const sight = outcome.run === undefined ? outcome : await look(host, scope, outcome);
   const concerned = new Set([...matched.values()].flatMap((ids) => [...ids]));
   const rows = request.dryRun ? [] : (await readTable(sight, concerned)).rows;
   const unmet = [...matched].flatMap(([wish, ids]) =>

@@ -1,7 +1,7 @@
 import type { Problem } from '../system/problem.ts';
 import type { About, Action } from './action.ts';
+import type { Decided } from './decided.ts';
 import type { Placed, Survey } from './survey.ts';
-import type { Decided } from './toggles.ts';
 
 /** A dotfile's name, such as "mcp/github", has a slash in it, which no skill's has. */
 export const isDotfile = (subject: string | undefined): subject is `${string}/${string}` =>
@@ -27,7 +27,8 @@ export function dotfileProblems({ dotfiles }: Survey, actions: readonly Action[]
  */
 export function placements({ state, scope }: Survey, decided: Decided): Map<string, Placed | undefined> {
   const corrections = new Map<string, Placed | undefined>();
-  for (const [path, { place, verdict }] of decided) {
+  for (const { place, verdict } of decided.all) {
+    const { path } = place.mirror;
     const { subject, tool, want } = place.mirror;
     const { found } = place;
     if (!isDotfile(subject) || verdict.action || verdict.problem || verdict.halted) continue;

@@ -1,12 +1,12 @@
-import { dirname, sep } from 'node:path';
+import { sep } from 'node:path';
 import { hasEntry, valueAt } from '../formats/entries.ts';
 import type { Entry } from '../formats/types.ts';
 import { isInside, portablePath } from '../system/paths.ts';
 import { ABSENT, type Put } from './action.ts';
+import type { Decided } from './decided.ts';
 import type { WantedEntry } from './entries.ts';
 import { staysMirrored } from './mirrors.ts';
 import type { Survey } from './survey.ts';
-import type { Decided } from './toggles.ts';
 
 /** The line that makes git ignore exactly this path. A line break can only be matched by a wildcard. */
 export function excludeEntry(gitRoot: string, path: string): Entry {
@@ -27,7 +27,7 @@ export function wantedExcludes(survey: Survey, decided: Decided, entries: readon
   const paths = new Set<string>();
   if (layers.local?.exists) paths.add(layers.local.file.path);
   for (const { file, personal } of entries) if (personal && file.file.within) paths.add(file.file.path);
-  for (const { place, verdict } of decided.values()) {
+  for (const { place, verdict } of decided.all) {
     if (place.mirror.personal && staysMirrored(place, verdict)) paths.add(place.mirror.path);
   }
   const { root, mainRoot } = scope.checkout;
@@ -42,12 +42,16 @@ const KEEP_FILE = '.gitkeep';
 
 /** Git holds no empty folder, so a root that must exist gets a placeholder while it has nothing else. */
 export function planPlaceholders(survey: Survey, decided: Decided): Put[] {
-  return survey.neededRoots.flatMap(({ tool, path: root, names }): Put[] => {
-    const held = new Set(names);
-    for (const { place, verdict } of decided.values()) {
-      if (dirname(place.mirror.path) !== root) continue;
-      if (place.mirror.personal || verdict.action?.content.kind === 'absent') held.delete(place.mirror.subject);
-      else if (verdict.action) held.add(place.mirror.subject);
+  return survey.roots.flatMap(({ tool, path: root, names, places, needed }): Put[] => {
+    const hasLinks = places.some(
+      ({ mirror, found }) => mirror.want === 'link' && !mirror.personal && found.kind !== 'blocked',
+    );
+    if (!needed || (hasLinks && !names.has(KEEP_FILE))) return [];
+    const held = new Set(names.keys());
+    for (const { mirror } of places) {
+      const action = decided.get(mirror.path)?.verdict.action;
+      if (mirror.personal || action?.content.kind === 'absent') held.delete(mirror.subject);
+      else if (action) held.add(mirror.subject);
     }
     const path = root + sep + KEEP_FILE;
     const written = survey.state.copies[path];

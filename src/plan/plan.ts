@@ -2,17 +2,17 @@ import type { Manifest } from '../skills/manifest.ts';
 import type { Problem } from '../system/problem.ts';
 import { commandFor, plural, someOf } from '../system/words.ts';
 import type { About, Action, Claim, ClaimChanges, Put } from './action.ts';
+import { Decided, type Ruling } from './decided.ts';
 import { dotfileProblems, isDotfile, isHeld } from './dotfiles.ts';
 import { planEntries } from './entries.ts';
 import { isExcluded, planPlaceholders, wantedExcludes } from './git-files.ts';
-import { ADOPT_EDIT, decideMirror, type Verdict } from './mirrors.ts';
+import { ADOPT_EDIT, decideMirror } from './mirrors.ts';
 import type { Place, Survey } from './survey.ts';
-import { type Decided, wantedToggles } from './toggles.ts';
+import { wantedToggles } from './toggles.ts';
 
 export interface Plan {
   actions: Action[];
   problems: (Problem & About)[];
-  /** The verdict for every place, by path. */
   decided: Decided;
   /** Copies to note as ours, or, with undefined, to forget. */
   records: Map<string, Manifest | undefined>;
@@ -52,7 +52,7 @@ function haltProblem({ halt, store }: Survey, held: string[]): Problem {
 }
 
 /** Two copies edited in different ways cannot both be carried into the store. */
-function settleRivalEdits(decided: { place: Place; verdict: Verdict }[]): void {
+function settleRivalEdits(decided: Ruling[]): void {
   const editsOf = new Map<string, Set<string>>();
   for (const { place, verdict } of decided) {
     const edits = editsOf.get(place.mirror.subject) ?? new Set();
@@ -75,20 +75,19 @@ export function makePlan(survey: Survey): Plan {
   const verdicts = survey.places.map((place) => ({ place, verdict: decideMirror(place, removable) }));
   settleRivalEdits(verdicts.filter(({ verdict }) => verdict.action?.verb === ADOPT_EDIT));
 
-  const decided = new Map<string, { place: Place; verdict: Verdict }>();
+  const decided = new Decided(verdicts);
   const problems: Plan['problems'] = [...survey.problems];
   const records: Plan['records'] = new Map();
   const held = new Set<string>();
   const removals: Put[] = [];
   const puts: Put[] = [];
-  for (const item of verdicts) {
-    const { place, verdict } = item;
+  const hasRecords = Object.keys(survey.state.copies).length > 0;
+  for (const { place, verdict } of verdicts) {
     const { path, subject, personal } = place.mirror;
     const { kind } = place.found;
-    decided.set(path, item);
     if (verdict.action) (verdict.action.content.kind === 'absent' ? removals : puts).push(verdict.action);
     else if (verdict.record !== undefined) records.set(path, verdict.record);
-    else if (kind !== 'content' && kind !== 'blocked' && survey.state.copies[path] !== undefined)
+    else if (hasRecords && kind !== 'content' && kind !== 'blocked' && survey.state.copies[path] !== undefined)
       records.set(path, undefined);
     if (verdict.problem) problems.push({ ...verdict.problem, personal });
     if (verdict.halted) held.add(subject);

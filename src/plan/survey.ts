@@ -108,6 +108,17 @@ export interface Place {
   found: Found;
 }
 
+/** A tool's own skills folder. */
+export interface ObservedRoot {
+  tool: string;
+  path: string;
+  /** Everything that it holds now. */
+  names: ReadonlyMap<string, unknown>;
+  places: Place[];
+  /** It has to exist even when empty. */
+  needed: boolean;
+}
+
 export interface ObservedFile {
   file: ConfigFile;
   exists: boolean;
@@ -182,7 +193,6 @@ export interface Survey extends Setup {
   claims: Claim[];
   /** Projects that hold claims but no longer exist. */
   goneOwners: ReadonlySet<string>;
-  /** Roots that must exist, with the names that they hold now. */
-  neededRoots: { tool: string; path: string; names?: string[] }[];
+  roots: ObservedRoot[];
   problems: Problem[];
 }

@@ -5,6 +5,7 @@ import { commandFor } from '../system/words.ts';
 import { indexRules } from '../tools/rules.ts';
 import type { Switch, SwitchKeys } from '../tools/tool.ts';
 import type { About } from './action.ts';
+import type { Decided, Ruling } from './decided.ts';
 import type { WantedEntry } from './entries.ts';
 import { staysMirrored, type Verdict } from './mirrors.ts';
 import type { ObservedFile, ObservedSwitch, Place, Survey, SwitchTarget } from './survey.ts';
@@ -14,8 +15,6 @@ export interface Toggles {
   entries: WantedEntry[];
   problems: (Problem & About)[];
 }
-
-export type Decided = ReadonlyMap<string, { place: Place; verdict: Verdict }>;
 
 /** Works out the entries that one tool's config needs. */
 class ToggleDraft {
@@ -88,7 +87,7 @@ class ToggleDraft {
     );
   }
 
-  private addByPath(target: SwitchTarget, on: boolean, decided: ReturnType<Decided['get']>): void {
+  private addByPath(target: SwitchTarget, on: boolean, decided: Ruling | undefined): void {
     const { id, keys, copyKeys, outside } = target;
     const { label } = this.observed.setup.tool;
     if (target.origin === 'unknown' || (outside && on)) return;
@@ -107,7 +106,7 @@ class ToggleDraft {
     }
   }
 
-  add(target: SwitchTarget, decided: ReturnType<Decided['get']>): void {
+  add(target: SwitchTarget, decided: Ruling | undefined): void {
     const { id, origin } = target;
     const { shared, personal, setup } = this.observed;
     const { layers } = this.survey;

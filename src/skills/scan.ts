@@ -48,7 +48,7 @@ export const STORE_RULES: ScanRules = {
 };
 
 /** Finds the skills below a folder. The search stops at each skill: a SKILL.md inside one is part of it. */
-export function scanSkills(root: string, rules: ScanRules = STORE_RULES, resolveLink = realPath): Scan {
+export function scanSkills(root: string, rules: ScanRules = STORE_RULES): Scan {
   const scan: Scan = { skills: [], unreadable: [], dangling: [], broken: [], misnamed: [] };
   const realRoot = realPath(root);
   const searched = new Set([realRoot]);
@@ -57,7 +57,7 @@ export function scanSkills(root: string, rules: ScanRules = STORE_RULES, resolve
     const id = entry.name;
     const relative = parent + id;
     const path = root + sep + relative;
-    const real = entry.isSymbolicLink() ? resolveLink(realParent + sep + id) : realParent + sep + id;
+    const real = entry.isSymbolicLink() ? realPath(realParent + sep + id) : realParent + sep + id;
     if (existsSync(path + sep + SKILL_FILE)) {
       scan.skills.push({ id, relative, path, real });
       return;

@@ -15,7 +15,8 @@ export interface Store extends Scan {
   linkedTo: string[];
 }
 
-function clash(skill: Skill, others: Skill[]): Problem {
+function clash(skill: Skill, namesakes: Skill[]): Problem {
+  const others = namesakes.filter((other) => other !== skill);
   return {
     code: 'duplicate-name',
     severity: 'error',
@@ -30,35 +31,22 @@ function clash(skill: Skill, others: Skill[]): Problem {
 export function readStore(path: string, amend?: (skills: Skill[], real: string) => Skill[]): Store {
   const real = realPath(path);
   const scan = scanSkills(path);
-  const byName = new Map<string, Skill[]>();
-  const isLinked = (skill: Skill): boolean => skill.real !== real + sep + skill.relative;
+  const byName = new Map<string, Skill>();
+  const namesakes = new Map<string, Skill[]>();
   for (const skill of amend?.(scan.skills, real) ?? scan.skills) {
     const name = foldName(skill.id);
-    const namesakes = byName.get(name) ?? [];
-    // One folder reached by two ways is one skill.
-    const twin = namesakes.findIndex((other) => other.real === skill.real);
-    if (twin < 0) namesakes.push(skill);
-    else if (!isLinked(skill)) namesakes[twin] = skill;
-    byName.set(name, namesakes);
+    const first = byName.get(name);
+    // One folder reached by two ways is one skill, under the way that needs no link.
+    if (!first || (first.real === skill.real && skill.real === real + sep + skill.relative)) byName.set(name, skill);
+    else if (first.real !== skill.real) namesakes.set(name, [...(namesakes.get(name) ?? [first]), skill]);
   }
 
-  const clashes = new Map<string, Problem>();
+  const skills = [...byName.values(), ...[...namesakes.values()].flatMap((group) => group.slice(1))];
   const byId = new Map<string, Skill>();
-  const skills: Skill[] = [];
-  for (const namesakes of byName.values()) {
-    for (const skill of namesakes) {
-      skills.push(skill);
-      byId.set(skill.id, skill);
-      if (namesakes.length > 1)
-        clashes.set(
-          skill.id,
-          clash(
-            skill,
-            namesakes.filter((other) => other !== skill),
-          ),
-        );
-    }
-  }
+  for (const skill of skills) byId.set(skill.id, skill);
+  const clashes = new Map(
+    [...namesakes.values()].flatMap((group) => group.map((skill) => [skill.id, clash(skill, group)] as const)),
+  );
   skills.sort((a, b) => (a.id < b.id ? -1 : 1));
   const linkedTo = skills.filter((skill) => !isInside(skill.real, real)).map((skill) => skill.real);
   return { ...scan, path, real, exists: skills.length > 0 || existsSync(path), skills, byId, clashes, linkedTo };

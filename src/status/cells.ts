@@ -3,7 +3,6 @@ import type { Action, EntryChange } from '../plan/action.ts';
 import { staysMirrored } from '../plan/mirrors.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Survey, ToolSetup } from '../plan/survey.ts';
-import { mirrorPath } from '../plan/wanted.ts';
 import type { Skill } from '../skills/scan.ts';
 import type { Problem } from '../system/problem.ts';
 import type { Tool } from '../tools/tool.ts';
@@ -104,6 +103,11 @@ export function explainer(survey: Survey, plan: Plan, setup: ToolSetup, view: Cl
   const byReal = groupBy(view.listings, ({ real }) => real);
   const byIdentity = groupBy(view.listings, ({ keys }) => keys[identity]);
   const pending = pendingFor(plan, tool.id);
+  const contested = plan.decided.all.filter(({ place, verdict }) => verdict.problem && place.mirror.tool === tool.id);
+  const troubles = new Map(contested.map(({ place, verdict }) => [place.mirror.subject, verdict.problem]));
+  // A copy made for another tool counts too, where this one reads that tool's root.
+  const ourCopies = plan.decided.all.filter(({ place }) => place.found.kind === 'content' && staysMirrored(place, {}));
+  const copiesOf = groupBy(ourCopies, ({ place }) => place.mirror.subject);
   const fileProblem = plan.problems.find(
     ({ tools, skill, severity, code }) =>
       severity === 'error' && !skill && tools?.includes(tool.id) && code !== setup.problem?.code,
@@ -111,12 +115,8 @@ export function explainer(survey: Survey, plan: Plan, setup: ToolSetup, view: Cl
 
   return (skill) => {
     const { id } = skill;
-    const own = plan.decided.get(mirrorPath(setup, id));
-    // A copy made for another tool counts too, where this one reads that tool's root.
-    const copies = survey.tools.flatMap((other) => {
-      const place = plan.decided.get(mirrorPath(other, id))?.place;
-      return place?.found.kind === 'content' && staysMirrored(place, {}) ? (byReal.get(place.mirror.path) ?? []) : [];
-    });
+    const own = troubles.get(id);
+    const copies = copiesOf.get(id)?.flatMap(({ place }) => byReal.get(place.mirror.path) ?? []) ?? [];
     const listings = [...(byReal.get(skill.real) ?? []), ...copies];
     const listing =
       listings.find(({ loads }) => loads) ?? listings.find(({ shadowedBy }) => !shadowedBy) ?? listings[0];
@@ -127,8 +127,7 @@ export function explainer(survey: Survey, plan: Plan, setup: ToolSetup, view: Cl
     const twin = listings.find((other) => other.loads && other !== listing);
     const decision = decide(survey.layers, id, tool.id);
     const loads = listing?.loads ?? false;
-    const conflict =
-      survey.store.clashes.get(id) ?? own?.verdict.problem ?? (loads && !decision.on ? fileProblem : undefined);
+    const conflict = survey.store.clashes.get(id) ?? own ?? (loads && !decision.on ? fileProblem : undefined);
 
     let [state, reason] = decision.on ? asFound(setup, view, skill, listing) : asSwitchedOff(setup, decision, listing);
     if (conflict) [state, reason] = ['conflict', `${conflict.path}: ${conflict.message}`];

@@ -1,15 +1,15 @@
-import { lstatSync, type Stats, statSync } from 'node:fs';
-import { dirname, sep } from 'node:path';
+import type { Stats } from 'node:fs';
+import { basename, dirname, sep } from 'node:path';
 import type { Survey } from '../plan/survey.ts';
-import { SKILL_FILE, type Skill, scanSkills } from '../skills/scan.ts';
+import type { Skill } from '../skills/scan.ts';
 import type { Caches } from '../sync/caches.ts';
 import { ConfigFiles } from '../sync/observe-files.ts';
-import { realPath } from '../system/paths.ts';
-import { errorCode, type Problem } from '../system/problem.ts';
+import type { Problem } from '../system/problem.ts';
 import { readingIn } from '../tools/readings/names.ts';
-import type { Reading } from '../tools/readings/reading.ts';
+import type { Reading, Readings } from '../tools/readings/reading.ts';
 import { indexRules } from '../tools/rules.ts';
 import type { SwitchFile, SwitchKeys, SwitchRule, Tool } from '../tools/tool.ts';
+import { Searcher, type SkillFile } from './search.ts';
 
 export type FileRule = SwitchRule & { file: SwitchFile };
 
@@ -39,52 +39,14 @@ export interface ClientView {
   whyNotProject?: string;
 }
 
-type Sighting = Skill & { root: string; file: SkillFile };
-type SkillFile = { path: string; stats: Stats; isLink: boolean };
-
-const refusal = (code: string, message: string): Reading => ({ descriptionLength: 0, rejected: { code, message } });
-
-/** Searches roots for all clients, looking at each SKILL.md once. */
-class Searcher {
-  readonly files = new Map<string, SkillFile | undefined>();
-  private readonly knownLinks = new Map<string, string>();
-
-  constructor({ places }: Survey) {
-    for (const { mirror, found } of places) {
-      if (found.kind === 'link' && found.leads === 'source' && mirror.source)
-        this.knownLinks.set(mirror.path, mirror.source.real);
-    }
-  }
-
-  private skillFile(folder: string): SkillFile | undefined {
-    if (this.files.has(folder)) return this.files.get(folder);
-    let file: SkillFile | undefined;
-    try {
-      const path = folder + sep + SKILL_FILE;
-      const stats = lstatSync(path);
-      file = stats.isSymbolicLink()
-        ? { path: realPath(path), stats: statSync(path), isLink: true }
-        : { path, stats, isLink: false };
-    } catch (error) {
-      if (errorCode(error) === undefined) throw error;
-    }
-    this.files.set(folder, file);
-    return file;
-  }
-
-  search(tool: Tool, roots: string[]): Sighting[] {
-    const resolveLink = (path: string): string => this.knownLinks.get(path) ?? realPath(path);
-    return [...new Set(roots)].flatMap((root) => {
-      const { skills } = scanSkills(root, tool.discovery.scan, resolveLink);
-      const end = tool.discovery.namesakes === 'first-file' ? sep : '';
-      skills.sort((a, b) => (a.relative + end < b.relative + end ? -1 : 1));
-      return skills.flatMap((skill) => {
-        const file = this.skillFile(skill.real);
-        return file ? [{ ...skill, root, file }] : [];
-      });
-    });
-  }
-}
+const LINKED: Reading = {
+  descriptionLength: 0,
+  rejected: { code: 'linked-skill-file', message: 'SKILL.md is a link' },
+};
+const UNREADABLE: Reading = {
+  descriptionLength: 0,
+  rejected: { code: 'unreadable-skill', message: 'SKILL.md cannot be read' },
+};
 
 function readSwitches(
   tool: Tool,
@@ -102,24 +64,22 @@ function readSwitches(
   return { rules, problems, fatal: tool.switch?.whenBroken === 'loads-nothing' ? problems[0] : undefined };
 }
 
-function list(
+/** Returns a function that takes a client's finds in the order in which it meets them. */
+function lister(
   tool: Tool,
-  sightings: Sighting[],
-  readingOf: (file: SkillFile, folder: string) => Reading | undefined,
   rules: FileRule[],
   fatal: boolean,
-): Listing[] {
+): (skill: Skill, root: string, file: SkillFile, all?: Readings) => Listing {
   const { identity, namesakes, skipsLinkedSkillFile } = tool.discovery;
   const matching = indexRules(rules);
   const byFile = new Map<string, Listing>();
   const byIdentity = new Map<string, Listing>();
-  return sightings.flatMap(({ id, relative, path, real, root, file }) => {
-    const reading =
-      skipsLinkedSkillFile && file.isLink ? refusal('linked-skill-file', 'SKILL.md is a link') : readingOf(file, id);
-    if (!reading) return [];
+  return ({ id, relative, real }, root, file, all) => {
+    const skipped = skipsLinkedSkillFile && file.isLink;
+    const reading = skipped ? LINKED : all ? readingIn(all, tool.reader, id) : UNREADABLE;
     const keys = { folder: id, path: file.path, name: reading.name ?? id };
-    const listing: Listing = { id, relative, path, real, root, keys, reading, loads: false };
-    if (reading.rejected) return [listing];
+    const listing: Listing = { id, relative, path: root + sep + relative, real, root, keys, reading, loads: false };
+    if (reading.rejected) return listing;
     listing.shadowedBy = byFile.get(file.path) ?? (namesakes === 'all' ? undefined : byIdentity.get(keys[identity]));
     if (!listing.shadowedBy) {
       byFile.set(file.path, listing);
@@ -132,57 +92,84 @@ function list(
     const offered =
       !reading.dormant && !((reading.hiddenFromModel || heeded?.hidesFromModel) && reading.hiddenFromUser);
     listing.loads = offered && !fatal && !listing.shadowedBy && !listing.off;
-    return [listing];
-  });
-}
-
-/** Skips the YAML of files that cannot be namesakes of `only`: those that do not even mention one of its names. */
-async function namesakeTest(only: readonly Skill[], caches: Caches): Promise<(path: string, bytes: Buffer) => boolean> {
-  const files = only.map(({ real }) => realPath(real + sep + SKILL_FILE));
-  const readings = await caches.readingsOf(files.map((path) => [path]));
-  const names = new Set([
-    ...only.map(({ id }) => id),
-    ...[...readings.values()].flatMap((all) => Object.values(all).flatMap(({ name }) => name ?? [])),
-  ]);
-  const spellings = [...names].flatMap((name) => [name, name.replaceAll('-', ' ')]);
-  return (path, bytes) =>
-    files.includes(path) ||
-    names.has(dirname(path).split(sep).at(-1) ?? '') ||
-    spellings.some((name) => bytes.includes(name));
+    return listing;
+  };
 }
 
 const FEW_SKILLS = 20;
+
+/**
+ * What the clients make of each SKILL.md, by the skill's real path; undefined where it cannot be read. With
+ * `only`, just those skills and their possible namesakes are given, and no other file's YAML is parsed.
+ */
+async function readFiles(
+  files: ReadonlyMap<string, SkillFile>,
+  caches: Caches,
+  only?: readonly Skill[],
+): Promise<Map<string, Readings | undefined>> {
+  const stamped = (some: Iterable<SkillFile | undefined>): [string, Stats][] =>
+    [...some].flatMap((file): [string, Stats][] => (file ? [[file.path, file.stats]] : []));
+  const namesIn = (all: Readings | undefined): string[] => Object.values(all ?? {}).flatMap(({ name }) => name ?? []);
+  const result = new Map<string, Readings | undefined>();
+  if (!only) {
+    const readings = await caches.readingsOf(stamped(files.values()));
+    files.forEach(({ path }, real) => result.set(real, readings.get(path)));
+    return result;
+  }
+
+  const own = stamped(only.map(({ real }) => files.get(real)));
+  const names = new Set([
+    ...only.map(({ id }) => id),
+    ...[...(await caches.readingsOf(own)).values()].flatMap(namesIn),
+  ]);
+  const spellings = [...new Set([...names].flatMap((name) => [name, name.replaceAll('-', ' ')]))];
+  const paths = new Set(own.map(([path]) => path));
+  const isNamed = (path: string): boolean => paths.has(path) || names.has(basename(dirname(path)).replaceAll(' ', '-'));
+  const mentions = (path: string, bytes: Buffer): boolean =>
+    isNamed(path) || spellings.some((name) => bytes.includes(name));
+  const readings = await caches.readingsOf(stamped(files.values()), mentions);
+  files.forEach(({ path }, real) => {
+    const all = readings.get(path);
+    if (isNamed(path) || (all && Object.values(all).some(({ name }) => name !== undefined && names.has(name))))
+      result.set(real, all);
+  });
+  return result;
+}
 
 /** Predicts what each enabled client loads, from every root that it reads. With `only`, unrelated skills may be left out. */
 export async function discover(survey: Survey, caches: Caches, only?: readonly Skill[]): Promise<ClientView[]> {
   const searcher = new Searcher(survey);
   const searched = survey.tools
     .filter(({ enabled }) => enabled)
-    .map(({ tool }) => ({ tool, sightings: searcher.search(tool, tool.discovery.roots(survey.site)) }));
-  const test = only && only.length <= FEW_SKILLS ? await namesakeTest(only, caches) : undefined;
-  const skipped = new Set<string>();
-  const skillFiles = [...searcher.files.values()].flatMap((file): [string, Stats][] =>
-    file ? [[file.path, file.stats]] : [],
-  );
-  const readings = await caches.readingsOf(
-    skillFiles,
-    test && ((path, bytes) => test(path, bytes) || !skipped.add(path)),
+    .map(({ tool }) => ({
+      tool,
+      finds: [...new Set(tool.discovery.roots(survey.site))].map((root) => searcher.search(tool, root)),
+    }));
+  const ids = new Set(only?.map(({ id }) => id));
+  const sameFolderName =
+    only && searched.flatMap(({ finds }) => finds.flatMap(({ skills }) => skills.filter(({ id }) => ids.has(id))));
+  const readings = await readFiles(
+    searcher.files,
+    caches,
+    only && only.length <= FEW_SKILLS ? only.concat(sameFolderName ?? []) : undefined,
   );
   const files = new ConfigFiles(survey.site.host);
 
-  return searched.map(({ tool, sightings }) => {
+  return searched.map(({ tool, finds }) => {
     const { rules, problems, fatal } = readSwitches(tool, survey, files);
-    const readingOf = ({ path }: SkillFile, folder: string): Reading | undefined => {
-      const all = readings.get(path);
-      if (all) return readingIn(all, tool.reader, folder);
-      return skipped.has(path) ? undefined : refusal('unreadable-skill', 'SKILL.md cannot be read');
-    };
-    return {
-      tool,
-      listings: list(tool, sightings, readingOf, rules, fatal !== undefined),
-      problems,
-      fatal,
-      whyNotProject: tool.discovery.whyNotProject?.(survey.site),
-    };
+    const list = lister(tool, rules, fatal !== undefined);
+    const end = tool.discovery.namesakes === 'first-file' ? sep : '';
+    const listings: Listing[] = [];
+    // Our link to a skill that the client has met already tells it nothing new.
+    const met = new Set<Skill>();
+    for (const { root, skills } of finds) {
+      const fresh = skills.filter((skill) => readings.has(skill.real) && !met.has(skill));
+      for (const skill of fresh.sort((a, b) => (a.relative + end < b.relative + end ? -1 : 1))) {
+        const file = searcher.files.get(skill.real);
+        if (file) listings.push(list(skill, root, file, readings.get(skill.real)));
+        met.add(skill);
+      }
+    }
+    return { tool, listings, problems, fatal, whyNotProject: tool.discovery.whyNotProject?.(survey.site) };
   });
 }

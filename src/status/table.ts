@@ -39,11 +39,11 @@ export async function readTable({ survey, plan, caches }: Sight, ids?: ReadonlyS
 /** Where a client's behaviour is not what the config alone would suggest. */
 export function cellProblems(skill: Skill, tool: Tool, cell: Explained): Problem[] {
   const { state, loads, reason, decision, listing, twin, namesakes } = cell;
+  if (state === 'conflict' || state === 'drift' || (state === 'on' && !twin)) return [];
   const problems: Problem[] = [];
   const report = (code: string, severity: Problem['severity'], path: string, message: string, fix: string): void => {
     problems.push({ code, severity, path, skill: skill.id, tools: [tool.id], message, fix });
   };
-  if (state === 'conflict' || state === 'drift') return problems;
   const why = `See ${commandFor('why', skill.id)}.`;
   const sentence = `${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`;
   if (state === 'rejected' || state === 'shadowed') report(state, 'warning', skill.path, sentence, why);

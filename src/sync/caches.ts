@@ -6,6 +6,7 @@ import { addStamp, Cache, hasSettled } from '../system/cache.ts';
 import type { Host } from '../system/host.ts';
 import { errorCode } from '../system/problem.ts';
 import type { Readings } from '../tools/readings/reading.ts';
+import type { RootCache } from './root-listing.ts';
 import { scopeFolder } from './state.ts';
 
 const MAX_SKILL_FILE_BYTES = 64 << 20;
@@ -13,6 +14,7 @@ const MAX_SKILL_FILE_BYTES = 64 << 20;
 /** A scope's caches. Each is opened on first use. */
 export class Caches {
   readonly trees: TreeCache;
+  readonly roots: RootCache;
   readonly ignored: Cache<{ stamp: number; skills: string; rules: string[]; ignored: string[] }>;
   private readonly readings: Cache<[stamp: number, readings: Readings]>;
   private readonly folder: string;
@@ -20,6 +22,7 @@ export class Caches {
   constructor(host: Host, scope: Scope) {
     this.folder = scopeFolder(host, scope);
     this.trees = new Cache(join(this.folder, 'cache', 'trees.json'));
+    this.roots = new Cache(join(this.folder, 'cache', 'roots.json'));
     this.ignored = new Cache(join(this.folder, 'cache', 'ignored.json'));
     this.readings = new Cache(join(this.folder, 'cache', 'readings.json'));
   }
@@ -57,6 +60,7 @@ export class Caches {
 
   /** A scope that was never synced gets no files at all. */
   save(): void {
-    if (existsSync(this.folder)) for (const cache of [this.trees, this.ignored, this.readings]) cache.save();
+    if (existsSync(this.folder))
+      for (const cache of [this.trees, this.roots, this.ignored, this.readings]) cache.save();
   }
 }

@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, readFileSync, readlinkSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import type { Found, Mirror, Setup, State } from '../plan/survey.ts';
 import { isPartOf, type Manifest, manifestFiles, withoutPaths } from '../skills/manifest.ts';
@@ -31,22 +31,17 @@ export class Inspector {
   }
 
   /** Synchronous and light, because most syncs meet nothing but links. */
-  link({ path, linkText, source }: Mirror): Found {
-    try {
-      const text = readlinkSync(path);
-      if (text === linkText) return { kind: 'link', text, ours: true, leads: 'source' };
-      const target = resolve(dirname(path), text);
-      const real = realPath(path);
-      const ours =
-        this.leadsIntoStore(target) || this.leadsIntoStore(realPlace(target)) || isInside(real, this.setup.store.real);
-      if (real !== source?.real) return { kind: 'link', text, ours, leads: existsSync(path) ? 'elsewhere' : 'nowhere' };
-      if (!ours) return { kind: 'source' };
-      const direct =
-        realPlace(target) === realPlace(source.path) && !(this.setup.scope.kind === 'project' && isAbsolute(text));
-      return { kind: 'link', text, ours, leads: direct ? 'source' : 'indirect' };
-    } catch (error) {
-      return { kind: 'blocked', problem: toProblem(error, path) };
-    }
+  link({ path, linkText, source }: Mirror, text: string): Found {
+    if (text === linkText) return { kind: 'link', text, ours: true, leads: 'source' };
+    const target = resolve(dirname(path), text);
+    const real = realPath(path);
+    const ours =
+      this.leadsIntoStore(target) || this.leadsIntoStore(realPlace(target)) || isInside(real, this.setup.store.real);
+    if (real !== source?.real) return { kind: 'link', text, ours, leads: existsSync(path) ? 'elsewhere' : 'nowhere' };
+    if (!ours) return { kind: 'source' };
+    const direct =
+      realPlace(target) === realPlace(source.path) && !(this.setup.scope.kind === 'project' && isAbsolute(text));
+    return { kind: 'link', text, ours, leads: direct ? 'source' : 'indirect' };
   }
 
   /** Anything that is not a link. */

@@ -1,4 +1,3 @@
-import type { Dirent } from 'node:fs';
 import { relative, sep } from 'node:path';
 import { decide } from '../config/decide.ts';
 import { ABSENT } from '../plan/action.ts';
@@ -6,12 +5,12 @@ import type { Found, Mirror, Place, Setup, State, Survey, ToolSetup } from '../p
 import { hasPrivateCopies, isTooDeep, mirrorPath, wantedMirror } from '../plan/wanted.ts';
 import { isReserved } from '../skills/junk.ts';
 import type { Skill } from '../skills/scan.ts';
-import { listFolder } from '../system/files.ts';
 import { foldName, isProjectPath, realPath } from '../system/paths.ts';
 import { outsideProject, toProblem } from '../system/problem.ts';
 import type { Ignored } from './ignored.ts';
 import type { Inspector } from './inspect.ts';
 import type { Preview } from './preview.ts';
+import { listRoot, type RootCache, type RootListing } from './root-listing.ts';
 
 export interface Observer {
   setup: Setup;
@@ -21,7 +20,7 @@ export interface Observer {
   preview?: Preview;
 }
 
-export type ObservedMirrors = Pick<Survey, 'places' | 'neededRoots' | 'problems'>;
+export type ObservedMirrors = Pick<Survey, 'places' | 'roots' | 'problems'>;
 
 function blocked({ subject, tool }: Mirror, problem: Extract<Found, { kind: 'blocked' }>['problem']): Found {
   return { kind: 'blocked', problem: { ...problem, skill: subject, tools: [tool] } };
@@ -41,43 +40,43 @@ function isLeftover({ setup, state }: Observer, toolSetup: ToolSetup, mirror: Mi
 }
 
 /** What a root holds beside the store's skills. Only what may be ours is looked into. */
-async function observeStrays(observer: Observer, toolSetup: ToolSetup, entries: Dirent[]): Promise<Place[]> {
+async function observeStrays(observer: Observer, toolSetup: ToolSetup, strays: RootListing): Promise<Place[]> {
   const { setup, state, inspector } = observer;
   const { tool, onEdit, mode } = toolSetup;
   const maybeCommitted = setup.scope.checkout !== undefined && mode === 'copy';
   const places: Place[] = [];
-  for (const entry of entries) {
-    const path = mirrorPath(toolSetup, entry.name);
+  for (const [name, entry] of strays) {
+    const path = mirrorPath(toolSetup, name);
     const personal = mode === 'copy' && hasPrivateCopies(setup, toolSetup);
-    const mirror: Mirror = { subject: entry.name, tool: tool.id, path, want: 'none', linkText: '', onEdit, personal };
-    if (entry.isSymbolicLink()) {
-      const found = inspector.link(mirror);
+    const mirror: Mirror = { subject: name, tool: tool.id, path, want: 'none', linkText: '', onEdit, personal };
+    if (typeof entry === 'string') {
+      const found = inspector.link(mirror, entry);
       if (isLeftover(observer, toolSetup, mirror, found)) places.push({ mirror, found });
-    } else if (state.copies[path] !== undefined || (maybeCommitted && entry.isDirectory())) {
-      const found = await inspector.content(mirror, entry.isFile());
+    } else if (state.copies[path] !== undefined || (maybeCommitted && !entry)) {
+      const found = await inspector.content(mirror, entry);
       if (found.kind === 'content' || state.copies[path] !== undefined) places.push({ mirror, found });
     }
   }
   return places;
 }
 
-async function observeRoot(observer: Observer, toolSetup: ToolSetup, entries: Dirent[]): Promise<Place[]> {
-  const { setup, state, ignored, inspector, preview } = observer;
+async function observeRoot(observer: Observer, toolSetup: ToolSetup, listing: RootListing): Promise<Place[]> {
+  const { setup, state, ignored, inspector } = observer;
   const { store, scope } = setup;
   const { tool, root, onEdit, junctions } = toolSetup;
-  const byName = new Map<string, Dirent>();
-  for (const entry of entries)
-    if (!preview?.contentAt(mirrorPath(toolSetup, entry.name))) byName.set(entry.name, entry);
-  const strays = [...byName.values()].filter(
-    ({ name }) => !store.byId.has(name) && !isReserved(name) && !name.startsWith('.'),
-  );
+  const strays: RootListing = new Map();
+  listing.forEach((entry, name) => {
+    if (!store.byId.has(name) && !isReserved(name) && !name.startsWith('.')) strays.set(name, entry);
+  });
   const places = await observeStrays(observer, toolSetup, strays);
   const leaving = new Set(
     places
       .filter(({ found }) => found.kind === 'link' || (found.kind === 'content' && found.written))
       .map(({ mirror }) => mirror.subject),
   );
-  const lookalikes = new Map(strays.filter(({ name }) => !leaving.has(name)).map(({ name }) => [foldName(name), name]));
+  const lookalikes = new Map(
+    [...strays.keys()].filter((name) => !leaving.has(name)).map((name) => [foldName(name), name]),
+  );
   const toStore = (junctions ? store.path : relative(root, store.path)) + sep;
 
   const whenAbsent = (mirror: Mirror, skill: Skill): Found => {
@@ -95,11 +94,12 @@ async function observeRoot(observer: Observer, toolSetup: ToolSetup, entries: Di
 
   for (const skill of store.skills) {
     const { id } = skill;
-    const entry = byName.get(id);
+    const entry = listing.get(id);
     const path = mirrorPath(toolSetup, id);
     const { want, personal } = wantedMirror(setup, state, toolSetup, id);
     const needed = want === 'link' || want === 'copy';
-    if (store.clashes.has(id) || (!entry && !needed && state.copies[path] === undefined) || isReserved(id)) continue;
+    if (store.clashes.has(id) || (entry === undefined && !needed && state.copies[path] === undefined)) continue;
+    if (skill.relative !== id && isReserved(id)) continue;
     const mirror: Mirror = {
       subject: id,
       tool: tool.id,
@@ -114,32 +114,31 @@ async function observeRoot(observer: Observer, toolSetup: ToolSetup, entries: Di
     let found: Found;
     if (want === 'copy' && scope.kind === 'project' && !isProjectPath(skill.real, scope.root))
       found = blocked(mirror, outsideProject(skill.path));
-    else if (!entry) found = whenAbsent(mirror, skill);
-    else if (entry.isSymbolicLink()) found = inspector.link(mirror);
-    else found = await inspector.content(mirror, entry.isFile());
+    else if (entry === undefined) found = whenAbsent(mirror, skill);
+    else if (typeof entry === 'string') found = inspector.link(mirror, entry);
+    else found = await inspector.content(mirror, entry);
     places.push({ mirror, found });
   }
   return places;
 }
 
-export async function observeMirrors(observer: Observer): Promise<ObservedMirrors> {
-  const result: ObservedMirrors = { places: [], neededRoots: [], problems: [] };
-  const { setup } = observer;
+export async function observeMirrors(observer: Observer, cache: RootCache): Promise<ObservedMirrors> {
+  const result: ObservedMirrors = { places: [], roots: [], problems: [] };
+  const { setup, preview } = observer;
   for (const toolSetup of setup.tools) {
     const { tool, root, standing, enabled, mode, problem } = toolSetup;
     const mirrors = enabled && (mode !== 'native' || setup.store.skills.some((skill) => isTooDeep(toolSetup, skill)));
     if (problem && mirrors) result.problems.push(problem);
     if (standing !== 'own') continue;
     try {
-      const entries = listFolder(root);
-      if (entries.length === 0 && !mirrors && toolSetup.keepLinks.size === 0) continue;
-      result.places = result.places.concat(await observeRoot(observer, toolSetup, entries));
-      if (mirrors && tool.needsRoot && setup.scope.checkout) {
-        const names = entries
-          .map(({ name }) => name)
-          .filter((name) => !observer.preview?.contentAt(mirrorPath(toolSetup, name)));
-        result.neededRoots.push({ tool: tool.id, path: root, names });
-      }
+      const listing = listRoot(root, cache);
+      if (preview)
+        for (const name of listing.keys()) if (preview.contentAt(mirrorPath(toolSetup, name))) listing.delete(name);
+      const isIdle = listing.size === 0 && !mirrors && toolSetup.keepLinks.size === 0;
+      const places = isIdle ? [] : await observeRoot(observer, toolSetup, listing);
+      result.places = result.places.concat(places);
+      const needed = mirrors && tool.needsRoot === true && setup.scope.checkout !== undefined;
+      result.roots.push({ tool: tool.id, path: root, names: listing, places, needed });
     } catch (error) {
       const unreadable = { ...toProblem(error, root), tools: [tool.id] };
       if (enabled) result.problems.push(unreadable);

@@ -48,7 +48,7 @@ export async function observe(setup: Setup, state: State, options: ObserveOption
   const ignored = await readIgnored(setup, caches);
   const inspector = new Inspector(setup, state, caches.trees);
   const observer = { setup, state, ignored, inspector, preview };
-  const mirrors = await observeMirrors(observer);
+  const mirrors = await observeMirrors(observer, caches.roots);
   const files = new ConfigFiles(site.host, preview);
   const switches = await observeSwitches(setup, mirrors.places, ignored, files, caches);
 

@@ -5,6 +5,7 @@ import { placements } from '../plan/dotfiles.ts';
 import { ADOPT_EDIT } from '../plan/mirrors.ts';
 import { makePlan, type Plan } from '../plan/plan.ts';
 import type { Setup, State, Survey } from '../plan/survey.ts';
+import type { Store } from '../skills/store.ts';
 import type { Host } from '../system/host.ts';
 import { realPath } from '../system/paths.ts';
 import { hasErrors, type Problem } from '../system/problem.ts';
@@ -49,6 +50,7 @@ class Reconciliation {
   private problems: Problem[] = [];
   private preview?: Preview;
   private setup?: Setup;
+  private unchangedStore?: Store;
   transaction?: Transaction;
 
   constructor(
@@ -66,7 +68,7 @@ class Reconciliation {
   }
 
   private async currentSetup(): Promise<Setup> {
-    this.setup ??= await loadSetup(this.host, this.scope, this.preview);
+    this.setup ??= await loadSetup(this.host, this.scope, this.preview, this.unchangedStore);
     return this.setup;
   }
 
@@ -90,6 +92,7 @@ class Reconciliation {
   /** Returns whether every action succeeded. */
   private async perform(actions: Action[], failureTakes: 'subject' | 'place'): Promise<boolean> {
     if (actions.length === 0) return true;
+    this.unchangedStore = actions.every(({ op }) => op === 'edit') ? this.setup?.store : undefined;
     this.setup = undefined;
     const { done, problems } = this.request.dryRun
       ? { done: actions, problems: [] }
@@ -188,9 +191,11 @@ class Reconciliation {
   }
 }
 
-/** Observes and plans, and changes nothing. */
-export async function look(host: Host, scope: Scope, caches = new Caches(host, scope)): Promise<Sight> {
-  const survey = await observe(await loadSetup(host, scope), loadState(host, scope).state, { caches });
+/** Observes and plans, and changes nothing. After a run that left the store alone, `earlier` saves reading it again. */
+export async function look(host: Host, scope: Scope, earlier?: Sight): Promise<Sight> {
+  const caches = earlier?.caches ?? new Caches(host, scope);
+  const setup = await loadSetup(host, scope, undefined, earlier?.survey.store);
+  const survey = await observe(setup, loadState(host, scope).state, { caches });
   return { survey, plan: makePlan(survey), caches };
 }
 

@@ -29,7 +29,7 @@ function linksAreRefused(host: Host): boolean {
 }
 
 /** Why a root cannot hold mirrors. */
-function refusal(site: Site, tool: Tool, root: string, store: Store): Problem | undefined {
+function refusal(site: Site, tool: Tool, root: string, store: Store, userRoots: string[]): Problem | undefined {
   const path = tool.root(site);
   const refuse = (code: string, message: string, fix: string): Problem => ({
     code,
@@ -39,7 +39,7 @@ function refusal(site: Site, tool: Tool, root: string, store: Store): Problem | 
     fix,
   });
   if (site.project && !isProjectPath(root, site.project.root)) return outsideProject(path);
-  if (site.project && TOOLS.some((other) => realPath(other.root({ host: site.host })) === root)) {
+  if (userRoots.includes(root)) {
     return refuse(
       'root-overlap',
       'Your user skills are mirrored into this very folder.',
@@ -67,14 +67,18 @@ function refusal(site: Site, tool: Tool, root: string, store: Store): Problem | 
 
 function setUpTools(site: Site, scope: Scope, layers: Layers, store: Store, noLinks: boolean): ToolSetup[] {
   const standard = realPath(standardStore(scope));
-  const tools = configuredTools(site, layers.shared.config).map((tool): ToolSetup => {
+  const configured = configuredTools(site, layers.shared.config);
+  const userRoots = site.project
+    ? configured.filter((tool) => TOOLS.includes(tool)).map((tool) => realPath(tool.root({ host: site.host })))
+    : [];
+  const tools = configured.map((tool): ToolSetup => {
     const config = layers.shared.config.tools?.get(tool.id) ?? {};
     const chosen = config.mode ?? 'auto';
     const mirrored = noLinks && site.project ? 'copy' : tool.mirrorMode;
     const root = realPath(tool.root(site));
     // With `store` set, `.agents/skills` is, or is about to be, a link to it.
     const isStore = root === store.real || root === standard;
-    const problem = isStore ? undefined : refusal(site, tool, root, store);
+    const problem = isStore ? undefined : refusal(site, tool, root, store, userRoots);
     return {
       tool,
       enabled: config.enabled ?? true,
@@ -99,12 +103,15 @@ function setUpTools(site: Site, scope: Scope, layers: Layers, store: Store, noLi
   return tools;
 }
 
-/** Reads the config and the store. Throws UsageFailure on a bad config. */
-export async function loadSetup(host: Host, scope: Scope, preview?: Preview): Promise<Setup> {
+/** Reads the config, and the store unless it is `unchanged`. Throws UsageFailure on a bad config. */
+export async function loadSetup(host: Host, scope: Scope, preview?: Preview, unchanged?: Store): Promise<Setup> {
   const site = siteOf(host, scope);
   const layers = await loadLayers(host, scope, preview?.read);
   const path = storePath(host, scope, layers.shared.config);
-  const store = readStore(path, preview && ((skills, real) => preview.amendSkills(skills, path, real)));
+  const store =
+    unchanged?.path === path
+      ? unchanged
+      : readStore(path, preview && ((skills, real) => preview.amendSkills(skills, path, real)));
   await applyProfiles(layers, store.byId);
   const noLinks = linksAreRefused(host);
   return { site, scope, layers, store, noLinks, tools: setUpTools(site, scope, layers, store, noLinks) };

@@ -24,7 +24,7 @@ interface Comparison {
 function comparisons({ survey, plan, caches }: Outcome, matches: (id?: string) => boolean): Comparison[] {
   const { scope } = survey;
   const mayRead = (path: string): boolean => scope.kind === 'user' || isProjectPath(path, scope.root);
-  const mirrors = [...plan.decided.values()].flatMap(({ place: { mirror, found }, verdict }) => {
+  const mirrors = plan.decided.all.flatMap(({ place: { mirror, found }, verdict }) => {
     const differs =
       found.kind === 'content' ? found.manifest !== found.fresh : verdict.problem?.code === 'foreign-link';
     const path =

@@ -40,7 +40,7 @@ async function choose(invocation: ProfileInvocation, name: string | false): Prom
   await checkTools(host, scope, tools);
   const outcome = await reconcile(host, scope, { ...requestOf(invocation), steps: [choosingProfile(wish)] });
   const report = outcomeReport(outcome, dryRun);
-  const table = dryRun ? { rows: [], views: [] } : await readTable(await look(host, scope, outcome.caches));
+  const table = dryRun ? { rows: [], views: [] } : await readTable(await look(host, scope, outcome));
   outcome.caches.save();
   const loading = table.views.map(({ tool }) => ({
     tool,

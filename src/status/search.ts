@@ -1,0 +1,69 @@
+import { lstatSync, type Stats, statSync } from 'node:fs';
+import { sep } from 'node:path';
+import type { Survey } from '../plan/survey.ts';
+import { SKILL_FILE, type Skill, scanSkills } from '../skills/scan.ts';
+import { realPath } from '../system/paths.ts';
+import { errorCode } from '../system/problem.ts';
+import type { Tool } from '../tools/tool.ts';
+
+export interface SkillFile {
+  /** The real path. */
+  path: string;
+  stats: Stats;
+  isLink: boolean;
+}
+
+/** The skills that a client finds in one root. Their `relative` paths hold there; their `path` may be the store's. */
+export interface Sightings {
+  root: string;
+  skills: Skill[];
+}
+
+/** Searches the clients' roots. What the survey has seen already, the store and our mirrors, is not looked at again. */
+export class Searcher {
+  /** The SKILL.md of every skill found so far, by the skill's real path. */
+  readonly files = new Map<string, SkillFile>();
+  private readonly seen = new Map<string, { skills: Skill[]; isAll: boolean }>();
+
+  constructor({ store, roots }: Survey) {
+    const inStore = store.skills.filter(({ id, relative }) => id === relative);
+    for (const skill of store.skills) this.noteFile(skill.real);
+    this.seen.set(store.real, { skills: inStore, isAll: false });
+    for (const { path, places, names } of roots) {
+      const skills: Skill[] = [];
+      for (const { mirror, found } of places) {
+        const skill = found.kind === 'link' && found.leads === 'source' ? store.byId.get(mirror.subject) : undefined;
+        if (skill) skills.push(skill.id === skill.relative ? skill : { ...skill, relative: skill.id });
+      }
+      this.seen.set(path, { skills, isAll: skills.length === names.size });
+    }
+  }
+
+  private noteFile(folder: string): void {
+    if (this.files.has(folder)) return;
+    try {
+      const path = folder + sep + SKILL_FILE;
+      const stats = lstatSync(path);
+      const isLink = stats.isSymbolicLink();
+      this.files.set(
+        folder,
+        isLink ? { path: realPath(path), stats: statSync(path), isLink } : { path, stats, isLink },
+      );
+    } catch (error) {
+      if (errorCode(error) === undefined) throw error;
+    }
+  }
+
+  search({ discovery }: Tool, root: string): Sightings {
+    const { skills: known, isAll } = this.seen.get(realPath(root)) ?? { skills: [], isAll: false };
+    const { depth } = discovery.scan;
+    const skills = known.filter(({ id }) => !discovery.scan.skips(id, 1));
+    if (isAll) return { root, skills };
+    const names = new Set(known.map(({ id }) => id));
+    const skips = (name: string, level: number): boolean =>
+      (level === 1 && names.has(name)) || discovery.scan.skips(name, level);
+    const others = scanSkills(root, { depth, skips }).skills;
+    for (const { real } of others) this.noteFile(real);
+    return { root, skills: skills.concat(others) };
+  }
+}
