@@ -92,3 +92,8 @@ test.each([
     .map(([client, { rejected }]) => [client, [rejected.code, rejected.line]]);
   expect(Object.fromEntries(rejections)).toEqual(expected);
 });
+
+test('millions of lines after an opening fence are refused, not a crash', () => {
+  const { codex, opencode } = readSkillFile(Buffer.from(`---\n${'\n'.repeat(8e6)}`));
+  expect([codex.rejected.code, opencode.rejected.code]).toEqual(['frontmatter-missing', 'frontmatter-invalid']);
+});

@@ -22,7 +22,9 @@ export async function compareWithClient(
   { tool, listings }: ClientView,
 ): Promise<ProbeVerdict> {
   const program = tool.runsAs?.id ?? tool.id;
-  const answer = await probeClient(tool.runsAs?.hostOf(host) ?? host, program, scope.root);
+  // Started in the home folder, these two take the user's folders for a project's as well.
+  const cwd = scope.kind === 'user' && ['claude', 'copilot'].includes(program) ? dirname(scope.root) : scope.root;
+  const answer = await probeClient(tool.runsAs?.hostOf(host) ?? host, program, cwd);
   const about = { tools: [tool.id], path: scope.root };
   if (!answer.checked) {
     const message = `Could not check ${tool.label}: ${answer.reason}.`;

@@ -149,3 +149,35 @@ test('a store inside a Claude Code plugin, where Codex renames its skills', asyn
   );
   expect(await expectAgreement(home, { tools: ['codex'] })).toEqual({ codex: ['deploy'] });
 });
+
+test.for(['by a link for each skill', 'by one link to the store'])(
+  'names that clients treat specially, %s',
+  async (how) => {
+    const home = clientSandbox();
+    for (const name of [
+      'plain',
+      '.staging',
+      'Synced',
+      'anthropic-skills',
+      'node_modules/package',
+      'a/b/c/d/e/f/seven',
+      'help',
+    ]) {
+      home.skill(name, { files: { 'SKILL.md': skillText(name.split(/[./]/).at(-1).toLowerCase()) } });
+    }
+    home.skill('plugin', { files: { '.claude-plugin/plugin.json': '{ "name": "plugin" }' } });
+    home.skill('manual', { files: { 'agents/openai.yaml': 'policy:\n  allow_implicit_invocation: false\n' } });
+    home.write('.claude/commands/plain.md', 'A command of the same name.');
+    home.skill('plain', { root: '.copilot/skills', body: 'A stale copy.' });
+    home.skill('extra', { root: 'listed' });
+    home.skill('from-variable', { root: 'variable' });
+    home.write('.copilot/settings.json', JSON.stringify({ skillDirectories: [home.path('listed')] }));
+    if (how.includes('one link')) home.link('.claude/skills', '../.agents/skills');
+    home.config(EVERY_TOOL);
+    home.run('sync');
+
+    const place = home.at('.', { COPILOT_SKILLS_DIRS: home.path('variable') });
+    const probed = place.json('doctor', '--probe').problems.filter(({ code }) => code.startsWith('probe-'));
+    expect(probed.map(({ tools, message }) => `${tools}: ${message}`)).toEqual([]);
+  },
+);

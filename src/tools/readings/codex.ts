@@ -45,7 +45,7 @@ function typeFault(frontmatter: Frontmatter): Reading | undefined {
 export function readAsCodex(file: SkillFile): Reading {
   if (!file.isUtf8) return rejected('skill-file-encoding', 'The file is not UTF-8.');
   if (file.hasBom) return rejected('frontmatter-bom', 'The file begins with a byte order mark.');
-  const source = /^[ \t]*---[ \t]*\r?\n((?:[^\n]*\n)*?)[ \t]*---[ \t]*\r?(?:\n|$)/.exec(file.text)?.[1];
+  const source = /^[ \t]*---[ \t]*\r?\n([\s\S]*?)(?<=\n)[ \t]*---[ \t]*\r?(?:\n|$)/.exec(file.text)?.[1];
   if (source === undefined) return lacksFrontmatter();
   const parsed = parseAs(file, source);
   const first = readFields(parsed);

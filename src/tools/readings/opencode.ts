@@ -21,7 +21,7 @@ function repair(source: string): string {
 
 export function readAsOpenCode(file: SkillFile): Reading {
   // The closing fence may be followed by anything, or be missing.
-  const source = /^---(?:yaml)?[ \t]*\r?\n((?:[^\n]*\n)*?(?=---)|[\s\S]*)/.exec(file.text)?.[1];
+  const source = /^---(?:yaml)?[ \t]*\r?\n([\s\S]*?)(?:(?<=\n)---|$)/.exec(file.text)?.[1];
   if (source === undefined) return lacksFrontmatter();
   const frontmatter = asLibyaml(retried(asLibyaml(parseAs(file, source)), repair));
   const { fields, fault, repeatLine, unknownTagLine } = frontmatter;
