@@ -17,6 +17,20 @@ function expectSettled(place) {
   expect(place.snapshot('..', { stamps: true })).toEqual(before);
 }
 
+test('a sync loads the code for dotfiles only while the scope has some', () => {
+  const home = sandbox();
+  home.skill('a');
+  home.write('.agents/AGENTS.md', 'Shared.\n');
+  const spy = 'const fs = require("fs"), read = fs.readFileSync;';
+  home.write('spy.cjs', `${spy} fs.readFileSync = (...args) => (console.error(args[0]), read(...args));`);
+  const watched = home.at('.', { NODE_OPTIONS: `--require ${JSON.stringify(home.path('spy.cjs'))}` });
+  const loaded = ['', 'instructions = true', '', ''].map((config) => {
+    home.config(config);
+    return /observe-dotfiles-/.test(watched.ok('sync').stderr);
+  });
+  expect(loaded).toEqual([false, true, true, false]);
+});
+
 describe('instructions', () => {
   test('reach each client at home, and leave hand-written files byte-identical when turned off', () => {
     const home = sandbox();
