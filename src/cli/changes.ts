@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
 import type { Scope } from '../config/scope.ts';
-import type { Action } from '../plan/action.ts';
+import type { Action, EntryChange } from '../plan/action.ts';
 import type { Outcome } from '../sync/request.ts';
 import { isInside, portablePath } from '../system/paths.ts';
 import { hasErrors } from '../system/problem.ts';
@@ -18,14 +18,21 @@ export interface Change {
 }
 
 export function changesOf(actions: readonly Action[]): Change[] {
+  const changeOf = ({ verb, subject, tool }: Action | EntryChange, path: string, from?: string): Change => ({
+    action: verb,
+    path,
+    from,
+    skill: subject,
+    tool,
+  });
   return actions.flatMap((action) => {
-    const parts = action.op === 'edit' && action.changes.length > 0 && !action.exactly ? action.changes : [action];
-    const from = action.op === 'move' ? action.from : undefined;
+    if (action.op !== 'edit') return changeOf(action, action.path, action.op === 'move' ? action.from : undefined);
+    const parts = action.changes.length > 0 && !action.exactly ? action.changes : [action];
     const distinct = parts.filter(
       (part, index) =>
         index === 0 || part.verb !== parts[index - 1]?.verb || part.subject !== parts[index - 1]?.subject,
     );
-    return distinct.map(({ verb, subject, tool }) => ({ action: verb, path: action.path, from, skill: subject, tool }));
+    return distinct.map((part) => changeOf(part, action.path));
   });
 }
 
@@ -45,17 +52,16 @@ export function changeLines(scope: Scope, actions: readonly Action[], home: stri
   };
   const groups = new Map<string, Set<string>>();
   for (const { action, path, from, skill } of changesOf(actions)) {
-    const where = from
-      ? `${short(dirname(from))} → ${short(dirname(path))}`
-      : short(basename(path) === skill ? dirname(path) : path);
-    const key = `${action}\0${where}`;
-    groups.set(key, groups.get(key) ?? new Set());
-    if (skill !== undefined) groups.get(key)?.add(skill);
+    const folders = from ? [dirname(from), dirname(path)] : [basename(path) === skill ? dirname(path) : path];
+    const key = [action, ...folders].join('\0');
+    const skills = groups.get(key) ?? new Set();
+    groups.set(key, skill === undefined ? skills : skills.add(skill));
   }
   const width = Math.max(...[...groups.keys()].map((key) => key.indexOf('\0')));
   return [...groups].flatMap(([key, skills]) => {
-    const [verb = '', where] = key.split('\0');
-    const text = skills.size === 0 ? `${where}` : `${where}: ${someOf([...skills])}`;
+    const [verb = '', ...folders] = key.split('\0');
+    const where = folders.map(short).join(' → ');
+    const text = skills.size === 0 ? where : `${where}: ${someOf([...skills])}`;
     return wrap(text, ' '.repeat(width + 4)).map((line, index) =>
       index > 0 ? line : [styled('cyan', `  ${verb}`), line.slice(verb.length + 2)],
     );

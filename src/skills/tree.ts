@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import { lstatSync, readdirSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { addStamp, type Cache, hasSettled } from '../system/cache.ts';
 import { Failure } from '../system/problem.ts';
@@ -53,6 +52,8 @@ export function listTree(top: string): Tree {
 
 /** The id that git gives these bytes, so that manifests can be compared with commits. */
 export function blobId(bytes: Buffer): string {
+  // Loaded late: most runs find every manifest in the cache.
+  const { hash } = process.getBuiltinModule('node:crypto');
   return hash('sha1', Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]));
 }
 
