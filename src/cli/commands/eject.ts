@@ -1,5 +1,5 @@
 import type { Scope } from '../../config/scope.ts';
-import { type Ejection, eject, previewEject } from '../../operations/eject.ts';
+import { type Ejection, eject, previewEject } from '../../eject/eject.ts';
 import { hasErrors } from '../../system/problem.ts';
 import { changeLines, changesOf, heading } from '../changes.ts';
 import type { Invocation, Report } from '../command.ts';

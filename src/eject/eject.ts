@@ -16,7 +16,7 @@ import { isGone, listFolder } from '../system/files.ts';
 import { type Host, stateFolder } from '../system/host.ts';
 import { isInside } from '../system/paths.ts';
 import { errorCode, hasErrors, type Problem, toProblem } from '../system/problem.ts';
-import { planUnlinking } from './eject-links.ts';
+import { planUnlinking } from './links.ts';
 
 export interface Ejection {
   changes: Action[];
