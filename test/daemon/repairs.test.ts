@@ -1,12 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { closeSync, linkSync, openSync, readdirSync, readFileSync, renameSync, writeSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { served, startDaemon, until } from '../support/daemon.ts';
+import { mirrors, served, startDaemon, until } from '../support/daemon.ts';
 import { sandbox, skillText } from '../support/sandbox.ts';
 
 const COPY = '[tools.claude]\nmode = "copy"\n';
 const onLinux = test.runIf(process.platform === 'linux');
-const mirrors = (place, ...names) => until(() => expect(place.list('.claude/skills')).toEqual(names));
 const reads = (place, path, text) => until(() => expect(place.read(path)).toBe(text));
 
 test('repairs deleted, dangling and misdirected links, and a deleted root', async () => {

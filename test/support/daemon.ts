@@ -76,3 +76,15 @@ export async function served(skills, config = '', prepare = (_home) => {}) {
   home.ok('sync');
   return { home, daemon: await startDaemon(home) };
 }
+
+/** Waits until Claude's folder holds just these. */
+export const mirrors = (place, ...names) => until(() => expect(place.list('.claude/skills')).toEqual(names));
+
+export function committedProject(home, name = 'project', config = '') {
+  const project = home.repository(name);
+  project.skill('a');
+  project.config(config);
+  project.ok('sync');
+  project.commit();
+  return project;
+}

@@ -10,7 +10,8 @@ import { changedAt, untilQuiet } from './quiet.ts';
 /** Longer than `rm -r` pauses between two entries of one folder. */
 const FOLDER_QUIET = 60;
 const CENSUS_GAP = 1000;
-const CENSUS_LIFE = 10_000;
+/** On a busy disk, a deletion that is under way can stall for seconds. */
+const STALL = 5000;
 const CENSUS_FOLDERS = 3000;
 
 /** How many entries each folder has, for the folders nearest the top. */
@@ -48,7 +49,9 @@ function hasShrunk(before: Census, after: Census): boolean {
  * so what is missing returns only once the project has stopped shrinking.
  */
 export function deletionRule(): Rule {
-  let last: { census: Census; at: number; isSteady: boolean } | undefined;
+  /** Lasts for as long as each pass has something in doubt. */
+  let watch: { census: Census; takenAt: number; steadyAt: number } | undefined;
+  let lastPass = { began: 0, hadDoubt: false };
   return (actions, { survey: { scope, tools, state }, began }) => {
     if (scope.kind === 'user') return () => undefined;
     const isPutBack = ({ path }: Action): boolean => isInside(path, scope.root) && isGone(path);
@@ -58,16 +61,27 @@ export function deletionRule(): Rule {
     const known = new Set(putBack.size > 1 ? state.skills : []);
     const gaps = [...putBack].filter(({ subject = '' }) => known.has(subject)).length;
     const isInDoubt = gaps > 1 || [...putBack].some(({ path }) => !roots.has(dirname(path)));
-    const age = last ? Math.abs(began - last.at) : Number.POSITIVE_INFINITY;
-    if (isInDoubt && (age >= CENSUS_GAP || (age > 0 && last?.isSteady))) {
-      const census = takeCensus(scope.root);
-      const isSteady = last?.isSteady === false && age < CENSUS_LIFE && !hasShrunk(last.census, census);
-      last = { census, at: began, isSteady };
+    if (began !== lastPass.began) {
+      if (!lastPass.hadDoubt) watch = undefined;
+      lastPass = { began, hadDoubt: false };
     }
+    lastPass.hadDoubt ||= isInDoubt;
+    if (isInDoubt && (!watch || began - watch.takenAt >= CENSUS_GAP)) {
+      const census = takeCensus(scope.root);
+      const takenAt = Date.now();
+      const steadyAt = !watch
+        ? takenAt + CENSUS_GAP
+        : hasShrunk(watch.census, census)
+          ? takenAt + STALL
+          : watch.steadyAt;
+      watch = { census, takenAt, steadyAt };
+    }
+    // Only a census taken in this very pass speaks for the present.
+    const isSteady = watch !== undefined && watch.takenAt >= Math.max(began, watch.steadyAt);
     return (action) => {
       if (!putBack.has(action)) return undefined;
       if (!isInDoubt) return untilQuiet(changedAt(dirname(action.path)), FOLDER_QUIET, began);
-      return last?.isSteady ? undefined : { retryIn: CENSUS_GAP };
+      return isSteady ? undefined : { retryIn: CENSUS_GAP };
     };
   };
 }
