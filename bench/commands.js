@@ -15,28 +15,36 @@ const TARGETS = [
   { name: 'validate', size: 1000, required: 20 },
 ];
 
+/** Copying 10,000 skills takes a long time, so a default run does little of it. */
+const LARGE_WITH_COPIES = ['sync-first', 'sync-idle', 'sync-edit', 'status', 'disable'];
+
+function isDue(name, mode, store, { full }) {
+  const { modeless, needsCopies } = CASES[name];
+  if (needsCopies && mode !== 'copy') return false;
+  if (full) return true;
+  if (modeless && mode === 'copy') return false;
+  return store.skills.length < 10_000 || (mode === 'link' ? name !== 'eject' : LARGE_WITH_COPIES.includes(name));
+}
+
 function contender(name, project) {
   const { args, ...steps } = CASES[name].on(project, project.store.skills[0]);
   return { label: project.store.label, place: project, command: cli(...args), ...steps };
 }
 
 function measureMode(mode, options) {
-  const names = options.cases.filter((name) => CASES[name].modes?.includes(mode) ?? true);
+  const names = options.cases.filter((name) => options.stores.some((store) => isDue(name, mode, store, options)));
   if (names.length === 0) return [];
   progress(`Writing the stores for ${mode} mode`);
   const projects = options.stores.map((store) => new Project(store, mode));
   for (const project of projects) project.cli('sync');
   const rows = names.map((name) => {
-    progress(`${name}, ${mode} mode`);
-    const [node, ...results] = race(
-      [bareNode(projects[0]), ...projects.map((project) => contender(name, project))],
-      options,
-    );
-    const cells = results.map((result, index) => ({
-      ...result,
-      size: options.stores[index].size,
-      ratio: result.ms / node.ms,
-    }));
+    const due = projects.filter(({ store }) => isDue(name, mode, store, options));
+    const [node, ...results] = race([bareNode(due[0]), ...due.map((project) => contender(name, project))], options);
+    const cells = projects.map((project) => {
+      const result = results[due.indexOf(project)];
+      return { ...result, size: project.store.size, ratio: result?.ms / node.ms };
+    });
+    progress(`${name}, ${mode} mode: ${results.map(({ ms, error }) => error ?? figure(ms, ' ms')).join('; ')}`);
     const at = (size) => cells.find((cell) => cell.size === size);
     return { name, mode, node, cells, at, growth: at(10_000)?.ms / at(1000)?.ms, peak: at(10_000)?.megabytes };
   });
@@ -50,10 +58,12 @@ function printMode(mode, rows, stores) {
     name,
     figure(node.ms, ' ms'),
     ...cells.map(({ label, error, ms, ratio }) =>
-      error ? failure(`${name}, ${mode} mode, ${label}: ${error}`) : `${figure(ratio, '×')} (${figure(ms, ' ms')})`,
+      error
+        ? failure(`${name}, ${mode} mode, ${label}: ${error}`)
+        : ms && `${figure(ratio, '×')} (${figure(ms, ' ms')})`,
     ),
     figure(growth, '×'),
-    figure(Math.max(...cells.map((cell) => cell.megabytes))),
+    figure(Math.max(...cells.map((cell) => cell.megabytes ?? -Infinity))),
   ]);
   printTable(`Commands in ${mode} mode, against \`node -e 0\``, header, lines);
 }
@@ -70,13 +80,14 @@ export function benchCommands(options) {
     printMode(mode, measured, options.stores);
     return measured;
   });
+  const any = options.full ? 'Any command' : 'Any case of this run';
   return [
     ...TARGETS.map(({ name, size, ...limits }) => ({
       work: `${name}, ${figure(size)} skills, against \`node -e 0\``,
       value: rows.find((row) => row.name === name && row.mode === 'link')?.at(size)?.ratio,
       ...limits,
     })),
-    { ...worst(rows, 'growth', 'Any command at 10,000 skills against itself at 1,000'), required: 11, aim: 8 },
+    { ...worst(rows, 'growth', `${any} at 10,000 skills against itself at 1,000`), required: 11, aim: 8 },
     { ...worst(rows, 'peak', 'Peak memory at 10,000 skills'), required: 250, aim: 150, unit: ' MB' },
   ];
 }

@@ -6,8 +6,11 @@ import { fileURLToPath } from 'node:url';
 
 export const CLI = fileURLToPath(new URL('../dist/cli.cjs', import.meta.url));
 
+const INTERRUPTED = 130;
+
 const base = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'skills-sync-bench-')));
 process.on('exit', () => fs.rmSync(base, { recursive: true, force: true }));
+process.on('SIGINT', () => process.exit(INTERRUPTED));
 
 /** A new git repository with a throwaway home. Relative paths start in the repository, and `~/` at that home. */
 export class Place {
@@ -56,8 +59,10 @@ export class Place {
   run([program, ...args], exits = [0]) {
     const options = { cwd: this.dir, env: this.env, stdio: ['ignore', 'pipe', 'pipe'], maxBuffer: 1 << 30 };
     const start = performance.now();
-    const { error, status, stdout, stderr } = spawnSync(program, args, options);
+    const { error, signal, status, stdout, stderr } = spawnSync(program, args, options);
     const ms = performance.now() - start;
+    // The handler above cannot run during a race, and the stores fill gigabytes.
+    if (signal === 'SIGINT' || status === INTERRUPTED) process.exit(INTERRUPTED);
     if (error) throw error;
     if (!exits.includes(status))
       throw new Error(`exited ${status}: ${String(stderr.length ? stderr : stdout).slice(0, 600)}`);

@@ -36,6 +36,7 @@ const options = new Command('npm run bench --')
     (text) => text.split(',').map(positive),
     [50, 1000, 10_000],
   )
+  .option('--full', 'every case at every size in both modes; --cases implies it')
   .option('--store <folder>', 'a real store to measure as well; it is only read')
   .option('--seed <number>', 'gives other generated stores', positive, 1)
   .option('--runs <number>', 'timed runs of each command, at most', positive, 9)
@@ -43,6 +44,7 @@ const options = new Command('npm run bench --')
   .option('--peers <folders>', 'where to look for peers before PATH, and written like it')
   .parse()
   .opts();
+options.full ||= options.cases.length < Object.keys(CASES).length;
 options.peers = [options.peers, process.env.PATH].filter(Boolean).join(delimiter);
 options.stores = options.sizes.map((size) => generatedStore(size, options.seed));
 if (options.store) options.stores.push(realStore(options.store));

@@ -4,7 +4,7 @@ import { CONFIG, STORE } from '../project.js';
 import { checkGone, checkSkill, countsAll, editCopy, findings, prints } from './steps.js';
 
 export const CORE = {
-  version: { modes: ['link'], on: () => ({ args: ['--version'], check: prints('.') }) },
+  version: { modeless: true, on: () => ({ args: ['--version'], check: prints('.') }) },
   init: {
     on: (project) => ({
       args: ['init', '--yes', '--mode', project.mode],
@@ -27,7 +27,7 @@ export const CORE = {
     }),
   },
   'sync-edit': {
-    modes: ['copy'],
+    needsCopies: true,
     on: (project, skill) => ({
       args: ['sync'],
       before: () => fs.appendFileSync(project.path(`${STORE}/${skill.path}/SKILL.md`), 'An edit.\n'),
@@ -44,7 +44,7 @@ export const CORE = {
     }),
   },
   diff: {
-    modes: ['copy'],
+    needsCopies: true,
     on: (project, skill) => ({
       args: ['diff'],
       exits: [0, 1],
@@ -54,7 +54,7 @@ export const CORE = {
     }),
   },
   resolve: {
-    modes: ['copy'],
+    needsCopies: true,
     on: (project, skill) => ({
       args: ['resolve', skill.name, '--keep', 'store'],
       before: () => editCopy(project, skill),
@@ -82,7 +82,7 @@ export const CORE = {
       check: checkSkill(project, skill),
     }),
   },
-  history: { modes: ['link'], on: () => ({ args: ['history'], check: prints('sync') }) },
+  history: { modeless: true, on: () => ({ args: ['history'], check: prints('sync') }) },
   adopt: {
     on: (project) => ({
       args: ['adopt', '--yes'],

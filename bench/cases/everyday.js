@@ -22,7 +22,7 @@ export const EVERYDAY = {
     }),
   },
   profile: {
-    modes: ['link'],
+    modeless: true,
     on(project) {
       const half = project.store.skills.filter((_, index) => index % 2 === 0);
       const config = `${project.config}\n[profiles.half]\nskills = ${JSON.stringify(half.map(({ name }) => name))}\n`;
@@ -38,11 +38,11 @@ export const EVERYDAY = {
     },
   },
   completion: {
-    modes: ['link'],
+    modeless: true,
     on: (_project, { name }) => ({ args: ['completion', 'bash', '--', 'why', name.slice(0, 2)], check: prints(name) }),
   },
   validate: {
-    modes: ['link'],
+    modeless: true,
     on: (project) => ({
       args: ['validate', STORE],
       ...findings(project),
@@ -51,7 +51,7 @@ export const EVERYDAY = {
     }),
   },
   audit: {
-    modes: ['link'],
+    modeless: true,
     on: (project) => ({ args: ['audit', STORE], check: project.store.size && countsAll(project) }),
   },
   doctor: {
@@ -63,7 +63,7 @@ export const EVERYDAY = {
     }),
   },
   'doctor-fix': {
-    modes: ['link'],
+    modeless: true,
     on: (project, skill) => ({
       args: ['doctor', '--fix'],
       ...findings(project),
@@ -72,7 +72,7 @@ export const EVERYDAY = {
     }),
   },
   eject: {
-    modes: ['link'],
+    modeless: true,
     on: (project) => ({
       args: ['eject', '--yes'],
       check() {

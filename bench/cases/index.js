@@ -4,6 +4,6 @@ import { SOURCES } from './sources.js';
 
 /**
  * `on(project, skill)` gives a case's arguments and the untimed steps around it. A case finds the project in sync and
- * leaves it so. Those that never look at a mirror run in one mode only.
+ * leaves it so. A `modeless` one adds little to what other cases show of copy mode.
  */
 export const CASES = { ...CORE, ...SOURCES, ...EVERYDAY };

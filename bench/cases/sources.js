@@ -29,7 +29,7 @@ class Upstream extends Place {
 /** Each of these ends with the upstream's latest version in the store and its mirrors. */
 function fetching(argsFor, prepare) {
   return {
-    modes: ['link'],
+    modeless: true,
     on(project) {
       const upstream = new Upstream();
       return {
