@@ -25,7 +25,8 @@ const toolSchema = v.strictObject({
   keep_links: v.optional(v.array(v.string())),
 });
 
-const seconds = v.optional(v.pipe(v.number(), v.minValue(1), v.maxValue(86_400)));
+const SECONDS = 'from 1 to 86400 seconds';
+const seconds = v.optional(v.pipe(v.number(), v.minValue(1, SECONDS), v.maxValue(86_400, SECONDS)));
 
 const daemonSchema = v.strictObject({
   adopt: v.optional(v.boolean()),

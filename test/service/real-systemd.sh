@@ -64,7 +64,8 @@ trap clean_up EXIT
 link="$home/claude\\$odd/skills/review"
 repairs_link() { rm "$link" && wait_for test -f "$link/SKILL.md"; }
 runs_other_than() { [ "$(daemon_pid)" != "$1" ] && cli service status; }
-files() { (cd "$home" && find . ! -type d ! -path './.local/state/skills-sync/cache/*' | grep -v /history/ | sort); }
+# Any sync may add to a scope's history and caches; they are not the service's.
+files() { (cd "$home" && find . ! -type d | grep -Ev '/scopes/[^/]+/(history|cache)/' | sort); }
 
 npm run -s build >/dev/null
 mkdir -p "$home/.agents/skills/review" "$base/run" "$base/package-$odd" "$(dirname "$node")"
