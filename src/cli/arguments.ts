@@ -1,5 +1,5 @@
 import { loadLayers } from '../config/layers.ts';
-import { type Scope, siteOf } from '../config/scope.ts';
+import { findScope, type Scope, siteOf } from '../config/scope.ts';
 import { configuredTools } from '../config/tools.ts';
 import { groupByOwner } from '../operations/owner.ts';
 import type { Host } from '../system/host.ts';
@@ -54,6 +54,11 @@ export async function ownersOf(invocation: Invocation, names: string[]): Promise
   const { host, options } = invocation;
   const scope = scopeOf(invocation);
   return options.global || options.project ? [[scope, names]] : groupByOwner(host, scope, names);
+}
+
+/** Whether the command acts on the user scope from within a project, where a bare `undo` would not take it back. */
+export function isOutsideProject({ host }: Invocation, scope: Scope): boolean {
+  return scope.kind === 'user' && findScope(host, 'nearest').kind === 'project';
 }
 
 export async function ownerOf(invocation: Invocation, name: string): Promise<Scope> {

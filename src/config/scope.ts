@@ -6,6 +6,7 @@ import { listFolder } from '../system/files.ts';
 import { configHome, type Host } from '../system/host.ts';
 import { ancestors, isInside, realPath } from '../system/paths.ts';
 import { errorCode, UsageFailure } from '../system/problem.ts';
+import { TOOLS } from '../tools/index.ts';
 import type { ConfigFile, Site } from '../tools/tool.ts';
 
 export interface Scope {
@@ -80,6 +81,12 @@ function belongsToUser(host: Host, folder: string): boolean {
   return isInside(userStore, folder) && !isInside(host.home, folder);
 }
 
+/** A repository that holds the user's config or a tool's home keeps dotfiles, so only `--project` makes it a project. */
+function holdsDotfiles(host: Host, folder: string): boolean {
+  const paths = [userScope(host).configFile.path, ...TOOLS.map((tool) => tool.root({ host }))];
+  return !isInside(host.home, folder) && paths.some((path) => isInside(realPath(path), folder));
+}
+
 /**
  * The scope that a command acts on. `nearest` finds an existing project; `new` also takes the git root;
  * `project` even takes the working folder.
@@ -89,9 +96,10 @@ export function findScope(host: Host, wanted: 'user' | 'nearest' | 'new' | 'proj
   const gitRoot = projectCheckout(host, host.cwd)?.root;
   const folders = ancestors(host.cwd, gitRoot);
   const belowHome = folders.includes(host.home) ? folders.slice(0, folders.indexOf(host.home)) : folders;
+  const newRoot = wanted === 'new' && gitRoot !== undefined && !holdsDotfiles(host, gitRoot) ? gitRoot : undefined;
   const root =
     belowHome.find((folder) => PROJECT_MARKS.some((mark) => existsSync(join(folder, mark)))) ??
-    { nearest: undefined, new: gitRoot, project: gitRoot ?? host.cwd }[wanted];
+    { nearest: undefined, new: newRoot, project: gitRoot ?? host.cwd }[wanted];
   if (root !== undefined && !belongsToUser(host, root)) return projectScope(host, root);
   if (wanted !== 'project') return userScope(host);
   throw new UsageFailure({

@@ -1,4 +1,5 @@
-import { join, relative } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
 import { switchEdits } from '../config/switch-edits.ts';
 import type { Edit } from '../formats/types.ts';
 import { ABSENT, type Action, editFile } from '../plan/action.ts';
@@ -10,12 +11,13 @@ import { excludeFile } from '../sync/observe.ts';
 import type { Proposer } from '../sync/request.ts';
 import { isGone } from '../system/files.ts';
 import { ignoredAmong, ignoredBelow } from '../system/git.ts';
-import { foldName, isInside, portablePath } from '../system/paths.ts';
+import { ancestors, foldName, isInside, portablePath } from '../system/paths.ts';
 import { Failure, type Problem, toProblem, UsageFailure } from '../system/problem.ts';
 import { didYouMean } from '../system/suggest.ts';
 import { commandFor } from '../system/words.ts';
-import { EffectFinder, refuseBreakingMove } from './adoption-effects.ts';
+import { EffectFinder, leftRepositories, repositoryNote } from './adoption-effects.ts';
 import { type Candidate, disagreement, findCandidates, type Weighed, weigh } from './candidates.ts';
+import { refuseBreakingMove, strandedLinkCheck } from './references.ts';
 
 export interface Adoption {
   /** Only these skills; every one if empty. */
@@ -74,6 +76,22 @@ function keepIgnored({ scope, site }: Survey, moves: readonly Action[]): Action[
   return edits.length === 0 ? [] : [editFile(excludeFile(checkout), 'keep out of git', edits, { personal: true })];
 }
 
+/** Of equal folders, the one that is a clone or has its packages installed is the one to keep. */
+function fullest(group: readonly Weighed[]): Weighed | undefined {
+  const having = (name: string): Weighed | undefined =>
+    group.find(({ path, real }) => path === real && existsSync(join(real, name)));
+  return having('.git') ?? having('node_modules') ?? having('.venv') ?? group[0];
+}
+
+/** A new link in the store whose target is adopted in the same run leads to where that will be. */
+function followMove(action: Action, store: string, newPlaces: ReadonlyMap<string, string>): Action {
+  if (action.op !== 'put' || action.content.kind !== 'link') return action;
+  const target = resolve(store, action.content.text);
+  const moved = ancestors(target).find((path) => newPlaces.has(path));
+  if (moved === undefined) return action;
+  return { ...action, content: { kind: 'link', text: newPlaces.get(moved) + target.slice(moved.length) } };
+}
+
 function choose(survey: Survey, { skills, from }: Adoption): Candidate[][] {
   const all = findCandidates(
     survey,
@@ -104,7 +122,9 @@ async function planAdoption(
   const { store, layers } = survey;
   const groups = adoption.cautious && survey.halt ? [] : choose(survey, adoption);
   const moving = new Set([...store.byId.keys(), ...groups.flat().map(({ id }) => id)]);
-  const finder = new EffectFinder(survey, caches);
+  const finder = new EffectFinder(survey, caches, groups.flat());
+  const refuseStranding = strandedLinkCheck(survey, groups.flat());
+  const newPlaces = new Map<string, string>();
   const moves: Action[] = [];
   const problems: Problem[] = [];
   const edits = new Map<string, Edit>();
@@ -113,7 +133,7 @@ async function planAdoption(
   for (const candidates of groups) {
     try {
       let group = candidates.map((candidate) => weigh(candidate, caches.trees));
-      const first = group.find(({ setup }) => setup.tool.id === adoption.winner) ?? group[0];
+      const first = group.find(({ setup }) => setup.tool.id === adoption.winner) ?? fullest(group);
       if (!first) continue;
       const stored = store.skills.find(({ id }) => foldName(id) === foldName(first.id));
       // A difference from the store is the planner's conflict to report.
@@ -125,6 +145,8 @@ async function planAdoption(
       if (conflict) throw new Failure(conflict);
       if (!stored) refuseBreakingMove(first, join(store.real, first.id), moving);
 
+      group.forEach(refuseStranding);
+
       const effects = await finder.find(group, stored ? undefined : first);
       const others = group.filter((candidate) => stored || candidate !== first);
       const isSame = ({ manifest }: Weighed): boolean => stored !== undefined || manifest === first.manifest;
@@ -132,7 +154,8 @@ async function planAdoption(
         ...(stored ? [] : moveIn(first, store.real)),
         ...others.map((other) => displace(other, isSame(other) ? 'merge duplicate' : 'set aside', isSame(other))),
       );
-      problems.push(...effects.notes);
+      for (const { path } of group) newPlaces.set(path, stored?.relative ?? first.id);
+      problems.push(...effects.notes, ...others.flatMap(repositoryNote));
       for (const edit of effects.edits) edits.set(JSON.stringify(edit), edit);
       for (const tool of effects.offIn) offIn.set(tool, [...(offIn.get(tool) ?? []), first.id]);
     } catch (error) {
@@ -148,7 +171,11 @@ async function planAdoption(
     );
   }
   const config = configEdits.length === 0 ? [] : [editFile(layers.shared.file, 'update config', configEdits)];
-  return { actions: [...config, ...keepIgnored(survey, moves), ...moves], problems };
+  const followed = moves.map((action) => followMove(action, store.real, newPlaces));
+  return {
+    actions: [...config, ...keepIgnored(survey, moves), ...followed],
+    problems: [...problems, ...leftRepositories(survey, moves)],
+  };
 }
 
 /** Moves the tools' own skills into the store. The config is written first, so that no moment shows more than before. */

@@ -1,59 +1,25 @@
-import { existsSync, readFileSync, readlinkSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { decide } from '../config/decide.ts';
 import type { Edit } from '../formats/types.ts';
+import type { Action } from '../plan/action.ts';
 import type { Survey } from '../plan/survey.ts';
 import { implicitUseOf } from '../skills/policy.ts';
 import { SKILL_FILE } from '../skills/scan.ts';
-import { listTree, pathIn } from '../skills/tree.ts';
 import type { Caches } from '../sync/caches.ts';
 import { ConfigFiles } from '../sync/observe-files.ts';
+import { findCheckout } from '../system/checkout.ts';
 import { isInside } from '../system/paths.ts';
 import { Failure, type Problem } from '../system/problem.ts';
-import { commandFor } from '../system/words.ts';
-import type { Weighed } from './candidates.ts';
-
-const MAX_SEARCHED_BYTES = 1 << 20;
+import { commandFor, shellWord } from '../system/words.ts';
+import type { Candidate, Weighed } from './candidates.ts';
+import { pathSearch } from './references.ts';
 
 /** What our config must say so that moving a skill breaks nothing and shows it to no one unasked. */
 export interface Effects {
   offIn: string[];
   edits: Edit[];
   notes: Problem[];
-}
-
-function namesOwnPath({ real, relative: below, setup }: Weighed, survey: Survey): boolean {
-  const root = setup.tool.root(survey.site);
-  const spelled = `${basename(dirname(root))}/${basename(root)}/${below.replaceAll(sep, '/')}`;
-  const pattern = new RegExp(`${spelled.replace(/[.*+?^${}()|[\]\\]/g, '\\$&').replaceAll('/', '[/\\\\]+')}(?![\\w-])`);
-  return listTree(real).entries.some(({ path, stats }) => {
-    if (stats.isSymbolicLink()) return pattern.test(readlinkSync(pathIn(real, path)));
-    return stats.isFile() && stats.size <= MAX_SEARCHED_BYTES && pattern.test(readFileSync(pathIn(real, path), 'utf8'));
-  });
-}
-
-/** Throws if a relative link in the skill works now, but would not from the store. */
-export function refuseBreakingMove(
-  { id, path, real }: Weighed,
-  destination: string,
-  moving: ReadonlySet<string>,
-): void {
-  if (path !== real) return;
-  for (const entry of listTree(real).entries.filter(({ stats }) => stats.isSymbolicLink())) {
-    const link = join(real, entry.path);
-    const text = readlinkSync(link);
-    const [before, after] = [resolve(dirname(link), text), resolve(destination, dirname(entry.path), text)];
-    const sibling = relative(dirname(real), before).split(/[/\\]/)[0] ?? '';
-    if (isAbsolute(text) || isInside(before, real) || before === after || moving.has(sibling) || !existsSync(link))
-      continue;
-    const fix = `Make the link absolute, or put its target inside the skill, then run ${commandFor('adopt', id)}.`;
-    throw new Failure({
-      code: 'would-break',
-      path: link,
-      message: 'This link would break if the skill moved, so the skill stays.',
-      fix,
-    });
-  }
 }
 
 /** A switch by path would miss the skill at its new place. */
@@ -63,14 +29,38 @@ function isOffByPath({ setup: { tool }, real }: Weighed, survey: Survey, files: 
   return rules.findLast(({ by, key }) => by === 'path' && key === join(real, SKILL_FILE))?.on === false;
 }
 
+/** For a folder that gives way to another version: its commits are not in that one. */
+export function repositoryNote({ id, path, real }: Candidate): Problem[] {
+  if (path !== real || !existsSync(join(path, '.git'))) return [];
+  const message = "This is a git repository. The store's version takes its place, and it goes to the history whole.";
+  return [
+    { code: 'leaves-git', severity: 'warning', path, skill: id, message, fix: '`skills-sync history` shows where.' },
+  ];
+}
+
+/** Skills that a dotfiles repository held are no longer under its care once they are in the store. */
+export function leftRepositories({ store, site }: Survey, actions: readonly Action[]): Problem[] {
+  const folders = new Set(actions.flatMap((action) => (action.op === 'move' ? dirname(action.from) : [])));
+  return [...folders].flatMap((path): Problem[] => {
+    const root = site.project ? undefined : findCheckout(path)?.root;
+    if (root === undefined || isInside(store.real, root)) return [];
+    const message = `The skills here leave the git repository ${root}, as the store lies outside it.`;
+    const fix = `To keep them in it, make this folder the store instead: \`skills-sync init --global --store ${shellWord(path)}\`, after \`skills-sync undo\` if they have moved.`;
+    return [{ code: 'leaves-git', severity: 'warning', path, message, fix }];
+  });
+}
+
 export class EffectFinder {
   private readonly files: ConfigFiles;
+  private readonly isNamed: (candidate: Candidate) => boolean;
 
   constructor(
     private readonly survey: Survey,
     private readonly caches: Caches,
+    adopted: readonly Candidate[],
   ) {
     this.files = new ConfigFiles(survey.site.host);
+    this.isNamed = pathSearch(survey, adopted);
   }
 
   /** `group` is every place that the skill leaves; `entering` is its content if the store does not have it yet. */
@@ -85,19 +75,19 @@ export class EffectFinder {
       const { tool } = setup;
       const setting = (key: string, value: string, item?: true): number =>
         effects.edits.push({ op: 'add', entry: { at: ['tools', tool.id, key], value, item } });
-      if (namesOwnPath(candidate, survey)) {
+      if (this.isNamed(candidate)) {
         if (candidate.relative !== id)
           throw new Failure({
             code: 'would-break',
             path: candidate.path,
-            message: 'Its files name this path inside a category folder, where no link can be kept, so it stays.',
+            message: "A skill's files name this path inside a category folder, where no link can be kept, so it stays.",
             fix: 'Make those paths relative to the skill.',
           });
         setting('keep_links', id, true);
         note(
           candidate,
           'path-kept',
-          `The files of "${id}" name this path, so it will go on working.`,
+          "A skill's files name this path, so it will go on working.",
           `Once they do not, take it out of keep_links under [tools.${tool.id}].`,
         );
       }

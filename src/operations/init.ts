@@ -1,14 +1,15 @@
-import { existsSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { standardStore } from '../config/layers.ts';
 import type { Mode } from '../config/schema.ts';
 import type { Edit, Value } from '../formats/types.ts';
 import { ABSENT, type Action, editFile } from '../plan/action.ts';
 import type { Setup } from '../plan/survey.ts';
+import { scanSkills } from '../skills/scan.ts';
 import type { Proposer } from '../sync/request.ts';
 import { isGone } from '../system/files.ts';
 import { expandPath } from '../system/host.ts';
-import { isInside, isProjectPath, portablePath, realPath } from '../system/paths.ts';
+import { isInside, isProjectPath, portablePath, realPath, realPlace } from '../system/paths.ts';
 import { type Problem, UsageFailure } from '../system/problem.ts';
 import { OPTIONAL_TOOLS } from '../tools/index.ts';
 import type { Tool } from '../tools/tool.ts';
@@ -24,17 +25,35 @@ const NEW_CONFIG = `# skills-sync. Every skill is on in every tool unless it is 
 # \`skills-sync disable <skill> [--tool <tool>]\` writes such entries for you.
 `;
 
+/** Refuses a new store before it is written into the config, where it would spoil every later run. */
+function checkStore({ scope, store }: Setup, path: string): void {
+  const real = realPath(path);
+  const standard = realPlace(standardStore(scope));
+  const refuse = (message: string, fix: string): never => {
+    throw new UsageFailure({ code: 'bad-option', path, message, fix });
+  };
+  if (scope.kind === 'project' && (path === scope.root || !isProjectPath(real, scope.root)))
+    refuse("A project's store must be a folder inside the project.", 'Use a path such as `--store skills`.');
+  if (real === store.real) return;
+  if (real !== standard && (isInside(real, standard) || isInside(standard, real)))
+    refuse(`This folder and ${standard} lie one inside the other.`, 'Give --store a folder that is for skills alone.');
+  if (statSync(real, { throwIfNoEntry: false })?.isDirectory() === false)
+    refuse('This is a file.', 'Give --store a folder.');
+  const movesByItself = store.real === standard && !existsSync(join(standard, '.git'));
+  if (!movesByItself && store.skills.length > 0 && scanSkills(real).skills.length === 0)
+    refuse(
+      `It holds no skills, and yours would stay behind in ${store.real}.`,
+      'Move that folder to this path, then run the command again.',
+    );
+}
+
 /** A path for the config that holds on other machines too. */
-function portableStore({ site, scope }: Setup, store: string): string {
+function portableStore(setup: Setup, store: string): string {
+  const { site, scope } = setup;
   const path = expandPath(site.host, store, site.host.cwd);
-  if (scope.kind === 'user') return isInside(path, scope.root) ? `~/${portablePath(scope.root, path)}` : path;
-  if (path !== scope.root && isProjectPath(realPath(path), scope.root)) return portablePath(scope.root, path);
-  throw new UsageFailure({
-    code: 'bad-option',
-    path,
-    message: "A project's store must be a folder inside the project.",
-    fix: 'Use a path such as `--store skills`.',
-  });
+  checkStore(setup, path);
+  if (scope.kind === 'project') return portablePath(scope.root, path);
+  return isInside(path, scope.root) ? `~/${portablePath(scope.root, path)}` : path;
 }
 
 /** The optional tools that `init` adds. A project's config is shared, so only its first `init` looks at this machine. */

@@ -2,7 +2,6 @@ import { isGlob } from '../config/globs.ts';
 import type { Scope } from '../config/scope.ts';
 import { type Switching, switchEdits } from '../config/switch-edits.ts';
 import { type Action, type EntryChange, editFile, entryKey } from '../plan/action.ts';
-import type { Setup } from '../plan/survey.ts';
 import { mirrorPath } from '../plan/wanted.ts';
 import { cellProblems, type Row, readTable } from '../status/table.ts';
 import { loadClaims } from '../sync/claims.ts';
@@ -12,7 +11,8 @@ import { look, reconcile } from '../sync/reconcile.ts';
 import type { Outcome, Proposer, Request, StepContext } from '../sync/request.ts';
 import { readUserStore } from '../sync/setup.ts';
 import type { Host } from '../system/host.ts';
-import type { Problem } from '../system/problem.ts';
+import { foldName } from '../system/paths.ts';
+import { type Problem, UsageFailure } from '../system/problem.ts';
 import { commandFor } from '../system/words.ts';
 import { indexRules } from '../tools/rules.ts';
 import { matchSkills, unknownSkill, userSkillIds } from './owner.ts';
@@ -22,13 +22,28 @@ export interface Wish extends Omit<Switching, 'keys'> {
   keys: readonly string[];
 }
 
-async function expand({ store, scope, site, layers }: Setup, { keys, on }: Wish): Promise<Switching['keys']> {
+/** A skill that only a tool's folder has is known to the user, but not ours to switch yet. */
+async function notInStore({ survey }: StepContext, name: string, known: readonly string[]): Promise<UsageFailure> {
+  const seen = await survey();
+  const [own] = (await import('./candidates.ts')).findCandidates(seen, seen.tools).get(foldName(name)) ?? [];
+  if (own?.id !== name) return unknownSkill(name, known);
+  const fix = `Take it in with ${commandFor('adopt', name, '--from', own.setup.tool.id)}, then run this again.`;
+  return new UsageFailure({
+    code: 'unknown-skill',
+    path: own.path,
+    message: `"${name}" is not in the store yet.`,
+    fix,
+  });
+}
+
+async function expand(context: StepContext, { keys, on }: Wish): Promise<Switching['keys']> {
+  const { store, scope, site, layers } = context.setup;
   const ids = [...new Set([...store.byId.keys(), ...(scope.kind === 'project' ? userSkillIds(site.host) : [])])];
   const expanded: Switching['keys'] = new Map();
   for (const key of keys) {
     const matched = await matchSkills(key, ids);
     const inConfig = layers.shared.skills.has(key) || layers.local?.skills.has(key);
-    if (matched.length === 0 && !(on && inConfig)) throw unknownSkill(key, ids);
+    if (matched.length === 0 && !(on && inConfig)) throw await notInStore(context, key, ids);
     expanded.set(isGlob(key) ? key : (matched[0] ?? key), matched);
   }
   return expanded;
@@ -80,7 +95,7 @@ async function clearToolOffs({ setup, caches }: StepContext, wish: Wish, ids: re
 export function switching(wish: Wish, onMatch?: (ids: string[]) => void): Proposer {
   return async (context) => {
     const { layers, tools } = context.setup;
-    const keys = await expand(context.setup, wish);
+    const keys = await expand(context, wish);
     const ids = [...new Set([...keys.values()].flat())];
     onMatch?.(ids);
     const { layer, edits } = await switchEdits(
@@ -113,7 +128,11 @@ function shortfalls(rows: readonly Row[], wish: Wish, known: readonly Problem[])
         cell.decision.on === wish.on
           ? `See ${commandFor('why', skill.id)}.`
           : `Run ${commandFor(verb, skill.id, '--local')}.`;
-      const message = `"${skill.id}" stays ${wish.on ? 'off' : 'on'} in ${tool.label}: ${cell.decision.on && !wish.on ? `${cell.decision.by?.file} switches it on` : cell.reason}.`;
+      const stays = `"${skill.id}" stays ${wish.on ? 'off' : 'on'}`;
+      const message =
+        cell.decision.on === wish.on
+          ? `${stays} in ${tool.label}: ${cell.reason}.`
+          : `${stays}, as ${cell.decision.by?.file} says so.`;
       return [
         { code: 'cannot-switch', severity: 'error', path: skill.path, skill: skill.id, tools: [tool.id], message, fix },
       ];

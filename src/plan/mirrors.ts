@@ -100,7 +100,8 @@ function decideContent(place: Place, found: FoundContent, mayRemove: RemovalRule
   const sameAsStore = manifest === fresh || manifest === whole;
   if (want === 'either' && written === undefined && sameAsStore) return NOTHING;
 
-  const onlyLacksFiles = (want === 'copy' || written !== undefined) && isPartOf(manifest, whole);
+  const isEmptyInTheWay = want === 'link' && manifest === '';
+  const onlyLacksFiles = (want === 'copy' || written !== undefined || isEmptyInTheWay) && isPartOf(manifest, whole);
   if (
     sameAsStore ||
     onlyLacksFiles ||

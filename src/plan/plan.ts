@@ -1,3 +1,4 @@
+import { decide } from '../config/decide.ts';
 import type { Manifest } from '../skills/manifest.ts';
 import type { Problem } from '../system/problem.ts';
 import { commandFor, plural, someOf } from '../system/words.ts';
@@ -28,26 +29,29 @@ function mayRemove(survey: Survey, { mirror, found }: Place): boolean {
   return survey.halt === undefined && !survey.store.dangling.includes(mirror.subject);
 }
 
-/** A skill that is only out of sight keeps its toggles, or it would load when it returns. */
-function mayRelease({ halt, store, dotfiles }: Survey, { subject }: Claim): boolean {
+/** A skill that may only be out of sight keeps its toggles, or it would load when it returns. It then joins `held`. */
+function mayRelease({ halt, store, dotfiles, layers }: Survey, { subject, tool }: Claim, held: Set<string>): boolean {
   if (dotfiles && isDotfile(subject)) return !isHeld(dotfiles.held, subject);
   if (subject === undefined || store.byId.has(subject)) return true;
-  return halt === undefined && !store.dangling.includes(subject);
+  if (halt === 'unreadable' || held.has(subject) || store.dangling.includes(subject)) return false;
+  if (halt === undefined || decide(layers, subject, tool ?? '').on) return true;
+  held.add(subject);
+  return false;
 }
 
-function haltProblem({ halt, store }: Survey, held: string[]): Problem {
+function haltProblem({ halt, store }: Survey, held: string[], mirrors: boolean): Problem {
   const lost = store.exists ? 'has lost most of its skills' : 'is missing';
   const cause =
     halt === 'unreadable' ? 'cannot be read in full' : halt === 'wiped' ? lost : 'has links that lead nowhere';
   return {
     code: 'removals-halted',
-    severity: 'error',
+    severity: mirrors ? 'error' : 'warning',
     path: store.path,
-    message: `The store ${cause}, so the mirrors of ${plural(held.length, 'skill')} are kept: ${someOf(held)}.`,
+    message: `The store ${cause}, so the ${mirrors ? 'mirrors' : 'switches'} of ${plural(held.length, 'skill')} are kept: ${someOf(held)}.`,
     fix:
       halt === 'unreadable'
         ? 'Make the store readable again.'
-        : 'Bring the skills back, restore them from the copies with `skills-sync adopt`, or confirm the loss with `skills-sync sync --prune`.',
+        : `Bring the skills back, ${mirrors ? 'restore them from the copies with `skills-sync adopt`, ' : ''}or confirm the loss with \`skills-sync sync --prune\`.`,
   };
 }
 
@@ -92,12 +96,13 @@ export function makePlan(survey: Survey): Plan {
     if (verdict.problem) problems.push({ ...verdict.problem, personal });
     if (verdict.halted) held.add(subject);
   }
-  if (held.size > 0) problems.push(haltProblem(survey, [...held]));
+  const holdsMirrors = held.size > 0;
 
   const toggles = wantedToggles(survey, decided);
   const inConfigs = [...toggles.entries, ...(survey.dotfiles?.entries ?? [])];
   const wanted = [...wantedExcludes(survey, decided, inConfigs), ...inConfigs];
-  const entries = planEntries(survey, wanted, (claim) => mayRelease(survey, claim));
+  const entries = planEntries(survey, wanted, (claim) => mayRelease(survey, claim, held));
+  if (held.size > 0) problems.push(haltProblem(survey, [...held], holdsMirrors));
   // Git must ignore a personal file before it exists, and an original goes off only once its copy is in place.
   const isExclude = ({ path }: Action): boolean => path === survey.exclude?.file.path;
   return {

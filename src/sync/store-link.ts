@@ -1,4 +1,4 @@
-import { lstatSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import { readHolding } from '../apply/holding.ts';
 import { standardStore } from '../config/layers.ts';
@@ -66,6 +66,12 @@ export function proposeStoreLink({ scope, store }: Setup, state: State): Proposa
   if (!lstatSync(path, { throwIfNoEntry: false })?.isDirectory()) {
     const found = readHolding(path);
     const isOurs = found.kind === 'link' && (isGone(realPath(path)) || state.stores.includes(realPath(path)));
+    if (isOurs && !store.exists && existsSync(path)) {
+      const message = `The configured store, ${store.path}, does not exist, so this still leads to ${realPath(path)}.`;
+      return {
+        problems: [conflict(path, message, 'Move that folder to the new path, or correct `store` in the config.')],
+      };
+    }
     if (found.kind === 'absent' || isOurs) return { actions: store.exists ? [link(found)] : [] };
     return {
       problems: [
@@ -75,6 +81,13 @@ export function proposeStoreLink({ scope, store }: Setup, state: State): Proposa
           'Remove it, or change `store` in the config.',
         ),
       ],
+    };
+  }
+
+  if (existsSync(join(path, '.git'))) {
+    const message = 'This is a git repository, which moving its skills one by one would take apart.';
+    return {
+      problems: [conflict(path, message, `Move it to ${store.path} as a whole, then run \`skills-sync sync\`.`)],
     };
   }
 

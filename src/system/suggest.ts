@@ -4,5 +4,7 @@ import { closest, distance } from 'fastest-levenshtein';
 export function didYouMean(word: string, known: readonly string[]): string {
   if (known.length === 0) return '';
   const best = closest(word.toLowerCase(), known);
-  return distance(word.toLowerCase(), best) <= Math.max(2, word.length / 3) ? `Did you mean "${best}"? ` : '';
+  return distance(word.toLowerCase(), best) <= Math.max(Math.min(2, word.length - 1), word.length / 3)
+    ? `Did you mean "${best}"? `
+    : '';
 }

@@ -27,7 +27,8 @@ async function stepsFor(names: string[], { from, instructions, mcp }: Options): 
 
 export async function run(invocation: Invocation<Options>): Promise<Report> {
   const { host, args, options } = invocation;
-  const scope = scopeOf(invocation, 'new');
+  // Skills are adopted in the scope whose status lists them. Dotfiles may be all that a repository has.
+  const scope = scopeOf(invocation, options.instructions || options.mcp ? 'new' : 'nearest');
   await checkTools(host, scope, [options.from]);
   const steps = await stepsFor(args, options);
   return outcomeReport(await reconcile(host, scope, { ...requestOf(invocation), steps }), options.dryRun);

@@ -5,6 +5,7 @@ import { configuring, creatingStore } from '../../operations/init.ts';
 import { shareable } from '../../operations/shareable.ts';
 import { reconcile } from '../../sync/reconcile.ts';
 import type { Outcome } from '../../sync/request.ts';
+import { hasErrors } from '../../system/problem.ts';
 import { plural, someOf } from '../../system/words.ts';
 import { BUILT_IN_IDS } from '../../tools/index.ts';
 import { checkTools } from '../arguments.ts';
@@ -15,14 +16,14 @@ import { problemLines, tidyProblems } from '../problems.ts';
 import { confirm, print, STDOUT } from '../terminal.ts';
 import { type Line, shortenHome, wrap } from '../text.ts';
 
-function nextSteps({ survey, changes }: Outcome, waiting: string[]): Line[] {
+function nextSteps({ survey, changes, problems }: Outcome, waiting: string[]): Line[] {
   const { scope, store, site } = survey;
   const sentences: string[] = [];
   if (waiting.length > 0)
     sentences.push(
       `Nothing was moved, as there was nobody to ask. \`skills-sync adopt\` would take ${plural(waiting.length, 'skill')} into the store: ${someOf(waiting, 10)}.`,
     );
-  else if (store.skills.length === 0)
+  else if (store.skills.length === 0 && !hasErrors(problems))
     sentences.push(
       `No skills yet. Put a folder with a SKILL.md into ${shortenHome(store.path, site.host.home)} and run \`skills-sync sync\`, or start one with \`skills-sync new <name>\`.`,
     );

@@ -1,6 +1,6 @@
 import type { Scope } from '../../config/scope.ts';
 import { type Switched, switchSkills, type Wish } from '../../operations/switch.ts';
-import { checkTools, ownersOf, withLocal } from '../arguments.ts';
+import { checkTools, isOutsideProject, ownersOf, withLocal } from '../arguments.ts';
 import { joinReports, outcomeReport } from '../changes.ts';
 import type { Invocation, Report } from '../command.ts';
 import { requestOf } from '../invocation.ts';
@@ -41,6 +41,8 @@ export async function grant(invocation: Invocation, scope: Scope, wishes: readon
   const report = outcomeReport(switched, invocation.options.dryRun);
   const { rows } = switched;
   const limits = new Set(wishes.flatMap((wish) => limitsOf(switched, wish)));
+  if (switched.run !== undefined && isOutsideProject(invocation, scope))
+    limits.add('This holds in every project. Take it back with `skills-sync undo --global`.');
   return {
     ...report,
     json: { ...report.json, skills: rowsJson(rows) },

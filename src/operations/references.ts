@@ -1,0 +1,95 @@
+import { existsSync, readFileSync, readlinkSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import type { Survey } from '../plan/survey.ts';
+import { listTree, pathIn } from '../skills/tree.ts';
+import { isInside, realPath } from '../system/paths.ts';
+import { Failure, toProblem } from '../system/problem.ts';
+import { commandFor } from '../system/words.ts';
+import type { Candidate } from './candidates.ts';
+
+const MAX_SEARCHED_BYTES = 1 << 20;
+const UPWARD_PATH = /(?<![\w./-])(?:\.\.\/)+[\w.-]*\w(?:\/[\w.-]*\w)*/g;
+
+/** The text of each link and small file in a skill. */
+function textsOf(skill: string): { file: string; text: string; isLink: boolean }[] {
+  return listTree(skill).entries.flatMap(({ path, stats }) => {
+    const file = pathIn(skill, path);
+    const isLink = stats.isSymbolicLink();
+    if (!isLink && !(stats.isFile() && stats.size <= MAX_SEARCHED_BYTES)) return [];
+    return { file, text: isLink ? readlinkSync(file) : readFileSync(file, 'utf8'), isLink };
+  });
+}
+
+/** Returns a test of whether a skill in the store, or among those `adopted`, names a candidate's path. */
+export function pathSearch(
+  { tools, site, store }: Survey,
+  adopted: readonly Candidate[],
+): (skill: Candidate) => boolean {
+  const homeOf = (root: string): string => basename(dirname(root));
+  const homes = [...new Set(tools.map(({ tool }) => homeOf(tool.root(site))))];
+  const namesAHome = (text: string): boolean => homes.some((home) => text.includes(home));
+  const mentions = (adopted.length > 0 ? [...store.skills, ...adopted] : []).flatMap(({ real }) => {
+    try {
+      return textsOf(real).flatMap(({ text }) => (namesAHome(text) ? text.split('\n').filter(namesAHome) : []));
+    } catch (error) {
+      // A skill that cannot be read is reported when its own turn comes.
+      toProblem(error, real);
+      return [];
+    }
+  });
+  const all = [...new Set(mentions)].join('\n');
+  return ({ setup, relative: below }) => {
+    const root = setup.tool.root(site);
+    const spelled = `${homeOf(root)}/${basename(root)}/${below.replaceAll(sep, '/')}`;
+    return new RegExp(`${spelled.replace(/[.*+?^${}()|[\]\\]/g, '\\$&').replaceAll('/', '[/\\\\]+')}(?![\\w-])`).test(
+      all,
+    );
+  };
+}
+
+/** Throws if a relative link or path in the skill works now, but would not from the store. */
+export function refuseBreakingMove(
+  { id, path, real }: Candidate,
+  destination: string,
+  moving: ReadonlySet<string>,
+): void {
+  if (path !== real) return;
+  for (const { file, text, isLink } of textsOf(real)) {
+    for (const target of isLink ? [text] : (text.match(UPWARD_PATH) ?? [])) {
+      const before = resolve(dirname(file), target);
+      const after = resolve(destination, relative(real, dirname(file)), target);
+      const sibling = relative(dirname(real), before).split(sep)[0] ?? '';
+      if (isAbsolute(target) || isInside(before, real) || moving.has(sibling) || !existsSync(before)) continue;
+      if (isLink ? realPath(before) === realPath(after) : existsSync(after)) continue;
+      throw new Failure({
+        code: 'would-break',
+        path: file,
+        message: `This refers to ${target}, which it would not find from the store, so the skill stays.`,
+        fix: `Make that path absolute, or put its target at ${after}, then run ${commandFor('adopt', id)}.`,
+      });
+    }
+  }
+}
+
+/** Returns a check that throws if a link in a tool's folder, other than those `adopted`, needs a skill where it is. */
+export function strandedLinkCheck({ roots }: Survey, adopted: readonly Candidate[]): (skill: Candidate) => void {
+  const leaving = new Set(adopted.map(({ path }) => path));
+  const staying = (adopted.length > 0 ? roots : []).flatMap(({ path: root, names }) =>
+    [...names].flatMap(([name, text]) =>
+      typeof text === 'string' && !leaving.has(join(root, name))
+        ? { link: join(root, name), real: realPath(join(root, name)) }
+        : [],
+    ),
+  );
+  return ({ id, path, setup }) => {
+    // In the other modes a mirror takes the skill's place.
+    const stranded = setup.mode === 'native' && staying.find(({ real }) => isInside(real, path));
+    if (!stranded) return;
+    throw new Failure({
+      code: 'would-break',
+      path: stranded.link,
+      message: `This link leads to ${path}, and would break if the skill moved, so the skill stays.`,
+      fix: `Adopt both in one command, or remove the link and run ${commandFor('adopt', id)}.`,
+    });
+  };
+}
