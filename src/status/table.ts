@@ -45,7 +45,7 @@ export function cellProblems(skill: Skill, tool: Tool, cell: Explained): Problem
     problems.push({ code, severity, path, skill: skill.id, tools: [tool.id], message, fix });
   };
   const why = `See ${commandFor('why', skill.id)}.`;
-  const sentence = `${reason.charAt(0).toUpperCase()}${reason.slice(1)}.`;
+  const sentence = `${reason.charAt(0).toUpperCase()}${reason.slice(1).replace(/\.$/, '')}.`;
   if (state === 'rejected' || state === 'shadowed') report(state, 'warning', skill.path, sentence, why);
   if (twin)
     report(
