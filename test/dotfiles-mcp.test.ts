@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
+import { isPlain } from '../src/dotfiles/plain-values.ts';
 import { hasInlineSecret, withoutSecrets } from '../src/dotfiles/secrets.ts';
 import { parseDocument } from '../src/formats/read.ts';
 import { CLI, sandbox } from './support/sandbox.ts';
@@ -311,7 +312,50 @@ describe('adopt --mcp', () => {
 
   test('a value is taken for a secret by its name or its shape', () => {
     const env = { PORT: '80', USE_AUTH: 'true', A_KEY: '${B}', PASSWORD: 'x', URL: 'x://a:b@c', ID: 'a1'.repeat(10) };
-    const { variables } = withoutSecrets('a', { command: 'a', env: new Map(Object.entries(env)) }, new Map());
-    expect(variables).toEqual(['PASSWORD', 'URL', 'ID']);
+    const server = { command: 'a', env: new Map(Object.entries(env)) };
+    expect(withoutSecrets('a', server, new Map(), () => true).variables).toEqual(['PASSWORD', 'URL', 'ID']);
+  });
+
+  test('a short password under an innocent name reaches the config by neither adopt nor resolve', () => {
+    const home = sandbox();
+    const mcpServers = {
+      env: { command: 'x', env: { DB: 'tulip', LEVEL: 'info' } },
+      arg: { command: 'x', args: ['-p', 'tulip'] },
+      line: { command: '/bin/x tulip' },
+      url: { type: 'http', url: 'https://example.invalid/tulip/mcp' },
+      fine: { command: 'x', args: ['staging'], env: { REGION: 'north', TOKEN: SECRET } },
+    };
+    home.write(CLAUDE, JSON.stringify({ mcpServers }));
+    let { output } = home.ok('adopt', '--mcp');
+    expect(document(home, OURS).mcp).toEqual({ env: { command: 'x', env: { DB: '${DB}', LEVEL: 'info' } } });
+    expect(output).toContain('adopt fine --mcp --with-values');
+    expect(home.run('adopt', '--mcp', '--with-values').code).toBe(2);
+    home.ok('adopt', 'fine', '--mcp', '--with-values');
+    expect(document(home, OURS).mcp.fine).toEqual({ ...mcpServers.fine, env: { REGION: 'north', TOKEN: '${TOKEN}' } });
+
+    edit(home, OURS, '${TOKEN}', '${MY_TOKEN}');
+    edit(home, CLAUDE, '"staging"', '"staging", "--ro"');
+    home.ok('resolve', 'mcp/fine', '--keep', 'claude');
+    expect(document(home, OURS).mcp.fine).toMatchObject({ args: ['staging', '--ro'], env: { TOKEN: '${MY_TOKEN}' } });
+    edit(home, CLAUDE, '"--ro"', '"tulip"');
+    output += home.run('resolve', 'mcp/fine', '--keep', 'claude').output;
+    expect(output + [OURS, CODEX, COPILOT].map((path) => home.read(path)).join('')).not.toContain('tulip');
+  });
+
+  test('everyday arguments are plain, and nothing that could be a password is', () => {
+    const plain = `-y --port=80 . /srv/data ~/notes C:\\Users\\ann dist/index.js @playwright/mcp@latest mcp-server-git
+      ghcr.io/github/github-mcp-server https://example.invalid/v1/mcp/ --key=\${K} X-Key:\${K} \${HOME}/x`;
+    const other = 'tulip 4711 -ptulip --db=tulip DB=tulip ann:tulip tulip:${A}x /Tu1ip ${A:-tulip} http://x/?a=b';
+    expect(plain.split(/\s+/).filter((text) => !isPlain(text))).toEqual([]);
+    expect(other.split(' ').filter(isPlain)).toEqual([]);
+  });
+
+  test('a tool whose servers are not managed is refused as a source', () => {
+    const home = sandbox();
+    home.config('[tools.gemini]\n');
+    expect(home.run('adopt', '--mcp', '--from', 'gemini')).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('not managed'),
+    });
   });
 });

@@ -3,7 +3,7 @@ import type { Claim } from '../plan/action.ts';
 import type { WantedEntry } from '../plan/entries.ts';
 import type { Mirror, ObservedFile, Reach, Setup, State, ToolSetup } from '../plan/survey.ts';
 import { isProjectPath, realPath, realPlace } from '../system/paths.ts';
-import { Failure, outsideProject, type Problem, toProblem } from '../system/problem.ts';
+import { Failure, outsideProject, type Problem, toProblem, UsageFailure } from '../system/problem.ts';
 import type { ConfigFile, Site } from '../tools/tool.ts';
 import { type Client, clientOf } from './clients.ts';
 
@@ -30,6 +30,14 @@ export function clientsOf({ tools, site }: Setup, enabled = true): ManagedClient
     const client = setup.enabled === enabled && clientOf(kind);
     return client ? [{ ...setup, client, kind, site: { ...site, host: hostOf?.(site.host) ?? site.host } }] : [];
   });
+}
+
+/** Refuses a `--from` that names a tool whose instructions and servers we do not look after. */
+export function checkClient(setup: Setup, id: string | undefined): void {
+  const ids = clientsOf(setup).map(({ tool }) => tool.id);
+  if (id === undefined || ids.includes(id)) return;
+  const message = `The instructions and servers of "${id}" are not managed here.`;
+  throw new UsageFailure({ code: 'bad-option', message, fix: `Give --from one of: ${ids.join(', ')}.` });
 }
 
 /** The real path of something that we read or write. In a project it has to lie inside. */

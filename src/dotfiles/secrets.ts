@@ -44,17 +44,19 @@ export function hasInlineSecret({ command = '', args = [], url = '' }: Server): 
 /**
  * The server with a reference in place of each value that may be a secret, and the variables to set. `inUse` has each
  * variable that other servers name, with the secret that it stands for if we know it: one server must not get another's.
+ * `mayShare` judges the values that do not look secret.
  */
 export function withoutSecrets(
   name: string,
   server: Server,
   inUse: Map<string, string | undefined>,
+  mayShare: (value: string) => boolean,
 ): { server: Server; variables: string[] } {
   const isRemote = server.command === undefined;
   const variables: string[] = [];
   const settings = [...settingsOf(server)].map(([key, value]): [string, string] => {
     const isSensitive = isRemote ? !PLAIN_HEADER.test(key) : SECRET_NAME.test(key);
-    if (!holdsSecret(value) && !(isSensitive && saysSomething(value))) return [key, value];
+    if (mayShare(value) && !holdsSecret(value) && !(isSensitive && saysSomething(value))) return [key, value];
     const bearer = isRemote && value.startsWith('Bearer ') ? 'Bearer ' : '';
     const own = `${name}_${bearer ? 'token' : key}`.toUpperCase();
     const isTaken = (variable: string): boolean => inUse.has(variable) && inUse.get(variable) !== value;

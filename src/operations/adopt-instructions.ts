@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { readHolding } from '../apply/holding.ts';
-import { clientsOf, type ManagedClient, trustedPath } from '../dotfiles/draft.ts';
+import { checkClient, clientsOf, type ManagedClient, trustedPath } from '../dotfiles/draft.ts';
 import { importLine, importsIn, normalText } from '../dotfiles/instructions.ts';
 import { INSTRUCTIONS, instructionsPath } from '../dotfiles/subjects.ts';
 import { ABSENT, type Action, type Content, editFile } from '../plan/action.ts';
@@ -90,6 +90,7 @@ function successor(setup: Setup, { managed, path, imports }: Own): Content {
 /** Appends each distinct text to AGENTS.md, and turns sharing on. The originals go to the history. */
 export function adoptingInstructions(from?: string): Proposer {
   return async ({ setup, survey }) => {
+    checkClient(setup, from);
     const path = trustedPath(setup, instructionsPath(setup));
     const { files, problems } = ownInstructions(setup, (await survey()).state, from);
     const before = readText(path);

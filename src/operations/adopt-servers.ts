@@ -1,4 +1,4 @@
-import { clientsOf } from '../dotfiles/draft.ts';
+import { checkClient, clientsOf } from '../dotfiles/draft.ts';
 import type { ServerList } from '../dotfiles/server-lists.ts';
 import { SERVERS } from '../dotfiles/subjects.ts';
 import { valueAt } from '../formats/entries.ts';
@@ -36,8 +36,9 @@ function personalServers(setup: Setup): Problem[] {
 }
 
 /** Declares the servers that only the clients' files have; with `names`, just those. */
-export function adoptingServers(names: readonly string[], from?: string): Proposer {
+export function adoptingServers(names: readonly string[], from?: string, withValues?: boolean): Proposer {
   return ({ setup }) => {
+    checkClient(setup, from);
     const lists = listsOf(setup);
     const sources = lists.filter((list) => from === undefined || isReadBy(list, from));
     const known = [...new Set(sources.flatMap(({ servers }) => Object.keys(servers)))];
@@ -50,7 +51,7 @@ export function adoptingServers(names: readonly string[], from?: string): Propos
     const due = known.filter(
       (name) => (names.length === 0 || names.includes(name)) && !setup.layers.shared.config.mcp?.has(name),
     );
-    const declare = declarer(setup, lists);
+    const declare = declarer(setup, lists, withValues);
     const result = { actions: [] as Action[], problems: [...broken, ...personalServers(setup)] };
     for (const name of due) {
       const source = sources.find(({ servers }) => Object.hasOwn(servers, name)) as ServerList;

@@ -1,6 +1,7 @@
 import { SERVER_NAME, type Server } from '../config/dotfiles.ts';
-import { isDefault, satisfies, settingsOf } from '../dotfiles/dialects.ts';
+import { hasReference, isDefault, satisfies, settingsOf, withSettings } from '../dotfiles/dialects.ts';
 import { clientsOf } from '../dotfiles/draft.ts';
+import { isPlain, unclearPart, valuesOf } from '../dotfiles/plain-values.ts';
 import { hasInlineSecret, withoutSecrets } from '../dotfiles/secrets.ts';
 import { entriesFor, isSwitchedOff, lessKeptLiterals, type ServerList, serverLists } from '../dotfiles/server-lists.ts';
 import { SERVERS } from '../dotfiles/subjects.ts';
@@ -11,7 +12,7 @@ import type { Setup } from '../plan/survey.ts';
 import { diskOf } from '../sync/observe-dotfiles.ts';
 import { ConfigFiles } from '../sync/observe-files.ts';
 import type { Problem } from '../system/problem.ts';
-import { someOf } from '../system/words.ts';
+import { commandFor, someOf } from '../system/words.ts';
 
 export const listsOf = (setup: Setup, clients = clientsOf(setup)): ServerList[] =>
   serverLists(setup, clients, diskOf(new ConfigFiles(setup.site.host)));
@@ -78,8 +79,24 @@ interface Declaration {
   problems: Problem[];
 }
 
-/** Returns a function that declares the version of a server which one of the lists has. */
-export function declarer(setup: Setup, lists: ServerList[]): (name: string, from: ServerList) => Declaration {
+/** A literal that a client's file keeps for one of the config's variables leaves that variable as it is. */
+function withDeclaredVariables(found: Server, declared: Server = {}): Server {
+  const settings = [...settingsOf(found)].map(([key, value]): [string, string] => {
+    const before = settingsOf(declared).get(key) ?? '';
+    return [key, hasReference(before) && !hasReference(value) ? before : value];
+  });
+  return withSettings(found, settings);
+}
+
+/**
+ * Returns a function that declares the version of a server which one of the lists has. `withValues` is a person's word
+ * that whatever does not look secret is not.
+ */
+export function declarer(
+  setup: Setup,
+  lists: ServerList[],
+  withValues = false,
+): (name: string, from: ServerList) => Declaration {
   const declared = setup.layers.shared.config.mcp ?? new Map<string, Server>();
   const references = referencesIn([...declared], lists);
   const guessed = new Map<string, string>();
@@ -98,10 +115,19 @@ export function declarer(setup: Setup, lists: ServerList[]): (name: string, from
     if (!SERVER_NAME.test(name)) return leave('not every client accepts its name', 'Use letters, digits, - and _.');
     if (!found) return leave('it is not a plain stdio or HTTP server', 'Keep it there by hand.');
     if (hasInlineSecret(found)) return leave('its command line or URL seems to hold a secret', byHand);
+    const current = declared.get(name);
+    const mayShare = (text: string): boolean => withValues || isPlain(text) || valuesOf(current ?? {}).includes(text);
+    const unclear = unclearPart(found, mayShare);
+    if (unclear) {
+      const vouch = current
+        ? `write it under [mcp.${name}] yourself`
+        : `run ${commandFor('adopt', name, '--mcp', '--with-values')}`;
+      return leave(`${unclear} could hold a password`, `If it holds none, ${vouch}.`);
+    }
 
     const named = references.flatMap(({ owner, variable }) => (owner === name ? [] : [[variable, undefined] as const]));
     const inUse = new Map<string, string | undefined>([...named, ...guessed]);
-    const { server, variables } = withoutSecrets(name, found, inUse);
+    const { server, variables } = withoutSecrets(name, withDeclaredVariables(found, current), inUse, mayShare);
     for (const variable of variables) guessed.set(variable, inUse.get(variable) as string);
     const asIn = (list: ServerList): Server => lessKeptLiterals(server, versionIn(list), []);
     const holders = lists.filter((list) => Object.hasOwn(list.servers, name));
@@ -116,8 +142,8 @@ export function declarer(setup: Setup, lists: ServerList[]): (name: string, from
     const able = (lost.length > 0 ? agreeing : lists).filter(
       (list) => typeof list.dialect.write(asIn(list)) !== 'string',
     );
-    server.tools = declared.get(name)?.tools;
-    if (!declared.has(name) && able.length < lists.length) {
+    server.tools = current?.tools;
+    if (!current && able.length < lists.length) {
       server.tools = [...new Set(able.flatMap(({ readers }) => readers.map(({ kind }) => kind)))] as Server['tools'];
       const cause = lost.length > 0 ? `its ${someOf(lost)} cannot be shared` : 'Codex cannot express its variables';
       const message = `The server "${name}" is declared only for ${server.tools?.join(', ')}: ${cause}.`;
@@ -125,7 +151,8 @@ export function declarer(setup: Setup, lists: ServerList[]): (name: string, from
     }
     if (variables.length > 0) {
       const message = `What may be a secret of "${name}" stays in this file; the config only names a variable.`;
-      say('secret-kept', 'warning', message, `Set ${variables.join(' and ')} wherever the other tools start.`);
+      const fix = `Set ${variables.join(' and ')} wherever the other tools start, or write what is no secret under [mcp.${name}].`;
+      say('secret-kept', 'warning', message, fix);
     }
     const claim = agreeing.flatMap((list) => {
       const entries = entriesFor(list.dialect, name, asIn(list));

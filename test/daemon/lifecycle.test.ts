@@ -17,16 +17,20 @@ test('undoing init ends the watch over that scope', async () => {
   expect([home.kind('.claude/skills/a'), daemon.records.filter(({ changes }) => changes)]).toEqual(['folder', []]);
 });
 
-test('commands run beside it, all at once', async () => {
-  const names = ['a', 'b', 'c', 'd'];
-  const { home, daemon } = await served([...names, 'kept']);
-  const commands = names.map((name) =>
-    spawn(process.execPath, [CLI, 'disable', name], { cwd: home.dir, env: home.env }),
+test('eight commands and the daemon at once all take effect', async () => {
+  const names = ['a', 'b', 'c', 'd', 'e', 'f'];
+  const { home, daemon } = await served([...names, 'kept'], '[tools.copilot]\nmode = "copy"\n');
+  const commands = [['sync'], ['new', 'fresh'], ...names.map((name) => ['disable', name])];
+  const exits = commands.map((args) =>
+    once(spawn(process.execPath, [CLI, ...args], { cwd: home.dir, env: home.env }), 'exit'),
   );
   home.remove('.claude/skills/kept');
-  expect(await Promise.all(commands.map(async (command) => (await once(command, 'exit'))[0]))).toEqual([0, 0, 0, 0]);
+  expect((await Promise.all(exits)).map(([code]) => code)).toEqual(Array(8).fill(0));
   await daemon.rests(home);
-  expect([home.list('.claude/skills'), home.json('sync').changes]).toEqual([['kept'], []]);
+  for (const root of ['.claude/skills', '.copilot/skills']) expect(home.list(root)).toEqual(['fresh', 'kept']);
+  expect(JSON.parse(home.read('.copilot/settings.json')).disabledSkills.sort()).toEqual(names);
+  expect(home.read('.codex/config.toml').match(/enabled = false/g)).toHaveLength(6);
+  expect([daemon.child.exitCode, daemon.report(home).held, home.json('sync').changes]).toEqual([null, [], []]);
 });
 
 test.skipIf(process.platform === 'win32')(

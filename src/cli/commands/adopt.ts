@@ -11,9 +11,14 @@ interface Options {
   from?: string;
   instructions?: boolean;
   mcp?: boolean;
+  withValues?: boolean;
 }
 
-async function stepsFor(names: string[], { from, instructions, mcp }: Options): Promise<Proposer[]> {
+async function stepsFor(names: string[], { from, instructions, mcp, withValues }: Options): Promise<Proposer[]> {
+  if (withValues && !(mcp && names.length > 0)) {
+    const fix = 'Name the servers that you have checked, as in `skills-sync adopt <name> --mcp --with-values`.';
+    throw new UsageFailure({ code: 'bad-option', message: '--with-values needs --mcp and a name.', fix });
+  }
   if (!instructions && !mcp) return [adopting({ skills: names, from })];
   if (!mcp && names.length > 0) {
     const fix = 'Adopt skills and instructions with a command each.';
@@ -21,7 +26,7 @@ async function stepsFor(names: string[], { from, instructions, mcp }: Options): 
   }
   return [
     ...(instructions ? [(await import('../../operations/adopt-instructions.ts')).adoptingInstructions(from)] : []),
-    ...(mcp ? [(await import('../../operations/adopt-servers.ts')).adoptingServers(names, from)] : []),
+    ...(mcp ? [(await import('../../operations/adopt-servers.ts')).adoptingServers(names, from, withValues)] : []),
   ];
 }
 
