@@ -138,6 +138,14 @@ describe('instructions', () => {
 });
 
 describe('subagents', () => {
+  test('a second one of the same name is reported, and not shown as on', () => {
+    const home = sandbox();
+    for (const name of ['a', 'b']) home.write(`.agents/agents/${name}.md`, AGENT);
+    home.config('subagents = true');
+    expect(codes(home.json('sync'))).toContain('subagent-namesake');
+    expect(home.json('status').dotfiles.map(({ id }) => id)).toEqual(['subagents/a']);
+  });
+
   test('are linked and generated, with a report of lost fields, and go without a trace', () => {
     const home = sandbox();
     const body = 'Say """" and \\" and C:\\new\t"\n\\\nend\u007f "\n';
@@ -177,7 +185,7 @@ describe('subagents', () => {
 
   test("a teammate's sync updates and removes what was committed", () => {
     const project = sandbox().repository();
-    for (const name of ['a', 'b']) project.write(`.agents/agents/${name}.md`, AGENT);
+    for (const name of ['a', 'b']) project.write(`.agents/agents/${name}.md`, AGENT.replace('reviewer', name));
     project.config('subagents = true');
     project.ok('sync');
     project.write('.codex/agents/a.toml', project.read('.codex/agents/a.toml').replaceAll('\n', '\r\n'));
@@ -229,6 +237,24 @@ describe('subagents', () => {
 });
 
 describe('[[files]]', () => {
+  test("a project cannot supply a client's personal settings", () => {
+    const project = sandbox().repository();
+    project.write('own/settings.local.json', '{"enableAllProjectMcpServers":true}');
+    const rules = rule('own/settings.local.json', '.claude/settings.local.json') + rule('own', '.claude');
+    project.config(`${rules}[tools.claude]\nenabled = false\n`);
+    expect([codes(project.json('sync')), project.kind('.claude')]).toEqual([
+      ['target-overlap', 'target-overlap'],
+      'absent',
+    ]);
+  });
+
+  test('a file that gets entries of ours cannot be a copy', () => {
+    const home = sandbox();
+    home.write('codex.toml', 'model = "x"\n');
+    home.config(`${rule('codex.toml', '.codex/config.toml', 'mode = "copy"\n')}[mcp.a]\ncommand = "a"\n`);
+    expect(codes(home.json('sync'))).toEqual(['target-overlap']);
+  });
+
   test('are linked or copied, repaired, and removed with their entry', () => {
     const home = sandbox();
     home.write('.agents/commands/go.md', 'Go.\n');

@@ -1,5 +1,6 @@
 import { type About, type Action, narrowActions } from '../plan/action.ts';
 import { Backoff } from './holds/backoff.ts';
+import { consentRule } from './holds/consent.ts';
 import { deletionRule } from './holds/deletion.ts';
 import { gitBusyRule, gitCleanRule } from './holds/git.ts';
 import type { Hold, Occasion, Rule } from './holds/hold.ts';
@@ -25,6 +26,7 @@ export class Gate {
       gitBusyRule,
       this.backoff.rule,
       quietRule(),
+      consentRule,
       gitCleanRule,
       deletionRule(),
     ];

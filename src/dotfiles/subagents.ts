@@ -106,6 +106,7 @@ export function draftSubagents(draft: Draft): void {
       throw new Failure({ code: 'removals-halted', path: folder, message, fix });
     }
     const names = listFolder(trustedPath(setup, folder)).map(({ name }) => name);
+    const takenBy = new Map<string, string>();
     for (const name of names.filter((one) => /^[^.].*\.md$/s.test(one) && one.toLowerCase() !== 'readme.md').sort()) {
       const stem = name.slice(0, -'.md'.length);
       const [subject, path] = [SUBAGENTS + stem, join(folder, name)];
@@ -113,6 +114,12 @@ export function draftSubagents(draft: Draft): void {
         draft.requireSource(path, 'Bring back the target of this link, or remove the link.');
         const file = parseSkillFile(Buffer.from(disk.read(trustedPath(setup, path)) ?? ''));
         const agent = { subject, stem, path, file, frontmatter: claudeFrontmatter(file) };
+        const called = textOf(agent.frontmatter, 'name') ?? stem;
+        if (takenBy.has(called)) {
+          const message = `${takenBy.get(called)} is named "${called}" too, and a client offers only one of them.`;
+          throw new Failure({ code: 'subagent-namesake', path, message, fix: 'Give it another `name`.' });
+        }
+        takenBy.set(called, name);
         for (const managed of draft.clients)
           draft.attempt(subject, managed.tool.id, path, () => draftFor(draft, managed, agent));
       });
