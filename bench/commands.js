@@ -48,6 +48,8 @@ function measureMode(mode, options) {
     const at = (size) => cells.find((cell) => cell.size === size);
     return { name, mode, node, cells, at, growth: at(10_000)?.ms / at(1000)?.ms, peak: at(10_000)?.megabytes };
   });
+  printMode(mode, rows, options.stores);
+  progress('Removing the stores');
   for (const project of projects) project.dispose();
   return rows;
 }
@@ -75,11 +77,7 @@ function worst(rows, key, work) {
 
 /** Every case on every store, against a bare start of Node and against itself on a smaller store. */
 export function benchCommands(options) {
-  const rows = options.modes.flatMap((mode) => {
-    const measured = measureMode(mode, options);
-    printMode(mode, measured, options.stores);
-    return measured;
-  });
+  const rows = options.modes.flatMap((mode) => measureMode(mode, options));
   const any = options.full ? 'Any command' : 'Any case of this run';
   return [
     ...TARGETS.map(({ name, size, ...limits }) => ({
