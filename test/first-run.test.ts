@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { sandbox } from './support/sandbox.ts';
 import { terminal, withCommand } from './support/tmux.ts';
-import { codes } from './support/world.ts';
+import { cell, codes } from './support/world.ts';
 
 const CONFIG = '.config/skills-sync/config.toml';
 
@@ -138,6 +138,22 @@ describe('another store', () => {
     expect(home.list('.claude/skills')).toEqual(['pdf']);
     home.config('store = "~/second"\n');
     expect(codes(home, 'sync')).toEqual(['store-link-blocked']);
+  });
+
+  test('a skill that cannot move holds up the one link, and every tool still loads the others', () => {
+    const home = sandbox();
+    home.skill('pdf');
+    home.skill('docx');
+    home.write('.agents/shared.md', 'shared');
+    home.link('.agents/skills/docx/shared.md', '../../shared.md');
+    expect(codes(home, 'init', '--store', '~/dotfiles/skills')).toEqual(['would-break']);
+    expect(home.read('.agents/skills/docx/shared.md')).toBe('shared');
+    for (const tool of ['claude', 'codex', 'copilot']) expect(cell(home, 'pdf', tool).loads).toBe(true);
+    expect(home.json('sync').changes).toEqual([]);
+    home.write('dotfiles/shared.md', 'shared');
+    home.remove('.agents/skills/docx/shared.md');
+    home.ok('sync');
+    expect([home.kind('.agents/skills'), home.list('.agents/skills')]).toEqual(['link', ['docx', 'pdf']]);
   });
 
   test('a store that is a git repository is not taken apart', () => {

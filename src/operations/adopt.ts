@@ -5,6 +5,7 @@ import type { Edit } from '../formats/types.ts';
 import { ABSENT, type Action, editFile } from '../plan/action.ts';
 import { excludeEntry } from '../plan/git-files.ts';
 import type { Survey } from '../plan/survey.ts';
+import { refuseBreakingMove } from '../skills/references.ts';
 import { readManifest } from '../skills/tree.ts';
 import type { Caches } from '../sync/caches.ts';
 import { excludeFile } from '../sync/observe.ts';
@@ -17,7 +18,7 @@ import { didYouMean } from '../system/suggest.ts';
 import { commandFor } from '../system/words.ts';
 import { EffectFinder, leftRepositories, repositoryNote } from './adoption-effects.ts';
 import { type Candidate, disagreement, findCandidates, type Weighed, weigh } from './candidates.ts';
-import { refuseBreakingMove, strandedLinkCheck } from './references.ts';
+import { strandedLinkCheck } from './references.ts';
 
 export interface Adoption {
   /** Only these skills; every one if empty. */
@@ -143,7 +144,7 @@ async function planAdoption(
         );
       const conflict = stored || adoption.winner ? undefined : disagreement(group);
       if (conflict) throw new Failure(conflict);
-      if (!stored) refuseBreakingMove(first, join(store.real, first.id), moving);
+      if (!stored && first.path === first.real) refuseBreakingMove(first.real, join(store.real, first.id), moving);
 
       group.forEach(refuseStranding);
 

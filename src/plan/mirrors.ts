@@ -1,4 +1,5 @@
-import { hasPathsOf, isPartOf, type Manifest } from '../skills/manifest.ts';
+import { hasPathsOf, isPartOf, type Manifest, manifestFiles } from '../skills/manifest.ts';
+import { SKILL_FILE } from '../skills/scan.ts';
 import type { Problem } from '../system/problem.ts';
 import { commandFor } from '../system/words.ts';
 import { ABSENT, type Content, type Holding, type Put } from './action.ts';
@@ -77,6 +78,8 @@ function decideLink(place: Place, found: Extract<Found, { kind: 'link' }>, mayRe
     : conflict(mirror, 'foreign-link', `This link leads to ${found.text}, not to the store.`);
 }
 
+const hasSkillFile = (manifest: Manifest): boolean => manifestFiles(manifest).some(({ path }) => path === SKILL_FILE);
+
 function decideEdited(place: Place, found: FoundContent, mayRemove: RemovalRule): Verdict {
   const { mirror } = place;
   const { source, onEdit, path, subject, tool } = mirror;
@@ -85,7 +88,9 @@ function decideEdited(place: Place, found: FoundContent, mayRemove: RemovalRule)
     return conflict(mirror, 'edited-copy', 'This copy was edited, and the store no longer has it.');
   if (found.fresh !== found.written)
     return conflict(mirror, 'edited-copy', 'This copy and the store have both changed.');
-  if (onEdit === 'keep') return conflict(mirror, 'edited-copy', 'This copy was edited.');
+  // Without its SKILL.md, the edit would make the store's skill no skill.
+  if (onEdit === 'keep' || (hasSkillFile(found.whole) && !hasSkillFile(found.manifest)))
+    return conflict(mirror, 'edited-copy', 'This copy was edited.');
   const content: Content = { kind: 'copy', from: path, omit: source.omit, keep: source.omit ?? [] };
   const expect: Holding = { kind: 'content', manifest: found.whole };
   return { action: { op: 'put', verb: ADOPT_EDIT, path: source.real, subject, tool, expect, content } };

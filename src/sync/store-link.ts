@@ -5,9 +5,10 @@ import { standardStore } from '../config/layers.ts';
 import { ABSENT, type Action, type Holding, sameHolding } from '../plan/action.ts';
 import type { Setup, State } from '../plan/survey.ts';
 import { JUNK } from '../skills/junk.ts';
+import { refuseBreakingMove } from '../skills/references.ts';
 import { isGone, listFolder } from '../system/files.ts';
 import { isInside, realPath, realPlace } from '../system/paths.ts';
-import type { Problem } from '../system/problem.ts';
+import { type Problem, toProblem } from '../system/problem.ts';
 import type { Proposal } from './request.ts';
 
 function gather(folder: string, store: string, name: string): Action[] | undefined {
@@ -32,6 +33,14 @@ function gather(folder: string, store: string, name: string): Action[] | undefin
     return [{ op: 'move', verb: 'adopt', from, path, subject: name, expect }];
   const text = relative(store, resolve(folder, expect.text));
   return [{ op: 'put', verb: 'adopt', path, subject: name, expect: ABSENT, content: { kind: 'link', text } }, remove];
+}
+
+/** While the one link cannot be made, the tools that read the old folder must still find there what they did. */
+function stayingInSight(action: Action): Action[] {
+  if (action.op !== 'move') return action.verb === 'adopt' ? [action] : [];
+  const { from: path, subject } = action;
+  const content = { kind: 'link', text: relative(dirname(path), action.path) } as const;
+  return [action, { op: 'put', verb: 'link', path, subject, expect: ABSENT, content }];
 }
 
 /** With `store` set, the tools that read `.agents/skills` reach it through one link there. */
@@ -91,23 +100,23 @@ export function proposeStoreLink({ scope, store }: Setup, state: State): Proposa
     };
   }
 
+  const names = new Set(listFolder(path).flatMap(({ name }) => (JUNK.has(name) ? [] : name)));
   const actions: Action[] = [];
   const problems: Problem[] = [];
-  for (const { name } of listFolder(path).filter((entry) => !JUNK.has(entry.name))) {
-    const moves = gather(path, store.real, name);
-    if (moves) actions.push(...moves);
-    else
-      problems.push(
-        conflict(
-          join(path, name),
-          `The configured store has a different "${name}".`,
-          'Keep one of the two, or rename one, then run `skills-sync sync`.',
-        ),
-      );
+  for (const name of names) {
+    try {
+      const moves = gather(path, store.real, name);
+      if (moves?.[0]?.op === 'move' && lstatSync(join(path, name)).isDirectory())
+        refuseBreakingMove(join(path, name), join(store.real, name), names);
+      if (moves) actions.push(...moves);
+      else {
+        const fix = 'Keep one of the two, or rename one, then run `skills-sync sync`.';
+        problems.push(conflict(join(path, name), `The configured store has a different "${name}".`, fix));
+      }
+    } catch (error) {
+      problems.push(toProblem(error, join(path, name)));
+    }
   }
-  const hasStore = store.exists || actions.length > 0;
-  return {
-    actions: problems.length === 0 && hasStore ? [...actions, link({ kind: 'content', manifest: '' })] : actions,
-    problems,
-  };
+  if (problems.length > 0) return { actions: actions.flatMap(stayingInSight), problems };
+  return { actions: store.exists || actions.length > 0 ? [...actions, link({ kind: 'content', manifest: '' })] : [] };
 }

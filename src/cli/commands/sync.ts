@@ -1,14 +1,32 @@
 import { projectScope, type Scope, userScope } from '../../config/scope.ts';
 import { narrowActions } from '../../plan/action.ts';
 import { reconcile } from '../../sync/reconcile.ts';
+import type { Outcome } from '../../sync/request.ts';
 import { knownScopes } from '../../sync/state.ts';
 import { isGone } from '../../system/files.ts';
+import { isProjectPath, portablePath } from '../../system/paths.ts';
 import { toProblem, UsageFailure } from '../../system/problem.ts';
 import { heading, joinReports, outcomeReport } from '../changes.ts';
 import type { Invocation, Report } from '../command.ts';
 import { requestOf, scopeOf } from '../invocation.ts';
 
 type SyncInvocation = Invocation<{ check?: boolean; prune?: boolean; all?: boolean }>;
+
+/** What git ignores, such as all of `.claude/`, is in no clone, so it cannot be stale there. */
+async function sharedWithTeam({ survey, changes, problems }: Outcome): Promise<(item: { path: string }) => boolean> {
+  const root = survey.scope.checkout?.root;
+  const paths = [...changes, ...problems].map(({ path }) => path).filter((path) => root && isProjectPath(path, root));
+  if (!root || paths.length === 0) return () => true;
+  const { ignoredAmong } = await import('../../system/git.ts');
+  const ignored = new Set(
+    ignoredAmong(
+      survey.site.host,
+      root,
+      paths.map((path) => portablePath(root, path)),
+    ),
+  );
+  return ({ path }) => !ignored.has(portablePath(root, path));
+}
 
 async function syncScope(invocation: SyncInvocation, scope: Scope): Promise<Report> {
   const { check, prune, dryRun } = invocation.options;
@@ -20,11 +38,10 @@ async function syncScope(invocation: SyncInvocation, scope: Scope): Promise<Repo
   });
   if (!check) return outcomeReport(outcome, dryRun);
   // A check of a project is about what is committed.
-  const changes = narrowActions(outcome.changes, ({ personal }) => !personal);
-  const report = outcomeReport(
-    { ...outcome, changes, problems: outcome.problems.filter(({ personal }) => !personal) },
-    true,
-  );
+  const isShared = await sharedWithTeam(outcome);
+  const changes = narrowActions(outcome.changes.filter(isShared), ({ personal }) => !personal);
+  const problems = outcome.problems.filter((problem) => !problem.personal && isShared(problem));
+  const report = outcomeReport({ ...outcome, changes, problems }, true);
   return { ...report, unsettled: changes.length > 0, closing: changes.length > 0 ? ['Run `skills-sync sync`.'] : [] };
 }
 
