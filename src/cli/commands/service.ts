@@ -1,6 +1,6 @@
-import { once } from 'node:events';
-import { unwatchFile, watchFile } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import { daemonPath, readDaemonState } from '../../daemon/heartbeat.ts';
+import { identity } from '../../daemon/interests.ts';
 import { readLog } from '../../daemon/log.ts';
 import { serviceHealth } from '../../service/health.ts';
 import {
@@ -14,6 +14,8 @@ import { UsageFailure } from '../../system/problem.ts';
 import type { Invocation, Report } from '../command.ts';
 import { daemonStatus, printRecord, recordLines, runningProgram, stopSignal } from '../daemon.ts';
 import { type Line, shortenHome, styled, wrap } from '../text.ts';
+
+const FOLLOW_INTERVAL = 250;
 
 type ServiceInvocation = Invocation<{ lines?: string; follow?: boolean }>;
 
@@ -84,18 +86,17 @@ async function logs({ host, options: { lines = '50', follow, json } }: ServiceIn
     };
   }
   const stop = stopSignal();
-  let last = JSON.stringify(records.at(-1));
-  const path = daemonPath(host, 'daemon.log');
-  // By name, so that it carries on when the log is rotated.
-  watchFile(path, { interval: 250 }, () => {
-    const all = readLog(host);
-    for (const record of all.slice(all.findLastIndex((seen) => JSON.stringify(seen) === last) + 1))
-      printRecord(host, record, json);
-    last = JSON.stringify(all.at(-1));
-  });
   for (const record of records) printRecord(host, record, json);
-  await once(stop, 'abort');
-  unwatchFile(path);
+  // By name, so that it carries on when the log is rotated; and looked at before it is read, so that no line is missed.
+  for (let seen = '', last = JSON.stringify(records.at(-1)); !stop.aborted; await setTimeout(FOLLOW_INTERVAL)) {
+    const current = identity(daemonPath(host, 'daemon.log'));
+    if (current === seen) continue;
+    seen = current;
+    const all = readLog(host);
+    const unseen = all.slice(all.findLastIndex((record) => JSON.stringify(record) === last) + 1);
+    for (const record of unseen) printRecord(host, record, json);
+    last = JSON.stringify(all.at(-1));
+  }
   return { ...said({}), streamed: true };
 }
 
