@@ -99,6 +99,7 @@ describe('declared servers', () => {
     edit(home, CLAUDE, '"command": "db"', '"timeout": 5, "command": "edited"');
     expect(home.run('sync').code).toBe(1);
     expect(states(home, 'mcp/db')).toEqual(['conflict', 'on', 'on']);
+    expect(home.run('diff', 'mcp/db').stdout).toContain('not in sync');
     home.ok('resolve', 'mcp/db', '--keep', side);
     expect([CLAUDE, CODEX, COPILOT].map((path) => servers(home, path).db.command)).toEqual([command, command, command]);
     expect(servers(home, CLAUDE).db.timeout).toBe(5);

@@ -237,6 +237,21 @@ describe('subagents', () => {
 });
 
 describe('[[files]]', () => {
+  test('a git-ignored source is copied only to where git ignores it too', () => {
+    const project = sandbox().repository();
+    project.write('tracked', '');
+    project.commit();
+    project.write('.gitignore', '.env\n!let-in\nhidden\ntracked\n');
+    project.write('.env', 'private');
+    project.config('[[files]]\nsource = ".env"\ntargets = ["let-in", "tracked", "hidden"]\nmode = "copy"\n');
+    expect(codes(project.json('sync'))).toEqual(['target-exposed', 'target-exposed']);
+    expect([project.kind('let-in'), project.read('tracked'), project.read('hidden')]).toEqual([
+      'absent',
+      '',
+      'private',
+    ]);
+  });
+
   test("a project cannot supply a client's personal settings", () => {
     const project = sandbox().repository();
     project.write('own/settings.local.json', '{"enableAllProjectMcpServers":true}');
@@ -348,10 +363,10 @@ describe('[[files]]', () => {
     const project = sandbox().repository();
     project.write('.gitignore', '/.env\n/rules/private.md\n');
     for (const path of ['.env', 'rules/a.md', 'rules/private.md']) project.write(path, 'One.\n');
-    project.config(rule('.env', 'copy.txt', 'mode = "copy"\n') + rule('rules', 'copies', 'mode = "copy"\n'));
+    project.config(rule('.env', 'link.txt') + rule('rules', 'copies', 'mode = "copy"\n'));
     project.ok('sync');
     project.commit();
-    expect(project.git('ls-files', 'cop*')).toBe('copies/a.md\n');
+    expect(project.git('ls-files', 'cop*', 'link.txt')).toBe('copies/a.md\n');
     project.write('rules/a.md', 'Two.\n');
     asTeammate(project).ok('sync');
     expect(project.read('copies/a.md')).toBe('Two.\n');

@@ -5,7 +5,7 @@ import { draftFiles } from '../dotfiles/files.ts';
 import { sealState } from '../dotfiles/generated.ts';
 import { draftInstructions } from '../dotfiles/instructions.ts';
 import { draftServers } from '../dotfiles/mcp.ts';
-import { SUBAGENTS } from '../dotfiles/subjects.ts';
+import { FILES, SUBAGENTS } from '../dotfiles/subjects.ts';
 import { ABSENT, type Claim, entryKey } from '../plan/action.ts';
 import { isHeld } from '../plan/dotfiles.ts';
 import type { Found, Mirror, ObservedDotfiles, Place } from '../plan/survey.ts';
@@ -13,8 +13,8 @@ import { manifestLine } from '../skills/manifest.ts';
 import { blobId, readManifest } from '../skills/tree.ts';
 import { listFolder, readText } from '../system/files.ts';
 import { ignoredAmong, ignoredBelow } from '../system/git.ts';
-import { isInside, linkText, realPath } from '../system/paths.ts';
-import { toProblem } from '../system/problem.ts';
+import { isInside, linkText, portablePath, realPath } from '../system/paths.ts';
+import { Failure, toProblem } from '../system/problem.ts';
 import type { ConfigFiles } from './observe-files.ts';
 import type { Observer } from './observe-mirrors.ts';
 import type { Preview } from './preview.ts';
@@ -54,7 +54,22 @@ function inspectGenerated({ state }: Observer, { path, text }: Mirror): Found {
   return { kind: 'content', manifest, fresh, whole: fresh, written, inGit: false };
 }
 
+/** Our line in git's private ignore file does not hide a tracked path, nor one that a .gitignore lets back in. */
+function refuseExposure({ setup: { scope, site } }: Observer, { path, source, personal, want, subject }: Mirror): void {
+  if (!source || !personal || want !== 'copy' || !subject.startsWith(FILES)) return;
+  const name = portablePath(scope.root, path) + (lstatSync(source.real).isDirectory() ? '/' : '');
+  if (ignoredAmong(site.host, scope.root, [name]).length > 0) return;
+  const message = `Git ignores ${source.path} but not this copy, which could carry it into a commit.`;
+  throw new Failure({
+    code: 'target-exposed',
+    path,
+    message,
+    fix: 'Have git ignore the target too, or use mode = "link".',
+  });
+}
+
 async function inspect(observer: Observer, mirror: Mirror): Promise<Found> {
+  refuseExposure(observer, mirror);
   const { path, source, text } = mirror;
   const stats = lstatSync(path, { throwIfNoEntry: false });
   if (!stats || observer.preview?.contentAt(path)?.kind === 'absent') return ABSENT;

@@ -59,7 +59,9 @@ export async function run(invocation: Invocation): Promise<Report> {
   const matches = (id?: string): boolean => name === undefined || id === name;
   const differences = comparisons(outcome, matches);
   const changes = narrowActions(outcome.changes, ({ subject }) => matches(subject));
-  const unsettled = differences.length + changes.length > 0;
+  const problems = outcome.problems.filter(({ skill }) => skill === undefined || matches(skill));
+  // A server's values are never shown, so its conflict has no patch.
+  const unsettled = differences.length + changes.length > 0 || problems.some(({ code }) => code === 'server-differs');
   const known = [
     ...outcome.survey.store.byId.keys(),
     ...outcome.survey.places.map(({ mirror }) => mirror.subject),
@@ -74,7 +76,7 @@ export async function run(invocation: Invocation): Promise<Report> {
       ...differences.flatMap(({ against, path, files }) => patchLines(against, path, files)),
       ...(changes.length > 0 ? ['', '`skills-sync sync` would:', ...changeLines(scope, changes, host.home)] : []),
     ],
-    problems: outcome.problems.filter(({ skill }) => skill === undefined || matches(skill)),
+    problems,
     unsettled,
   };
 }
