@@ -28,6 +28,7 @@ export interface ApplyHooks {
 class Application {
   readonly result: Applied = { done: [], problems: [] };
   private readonly failed = new Set<string>();
+  private readonly staged = new Map<Action, Prepared | undefined>();
   private stopped = false;
 
   constructor(
@@ -39,7 +40,7 @@ class Application {
     return this.hooks.failureTakes === 'subject' ? `${subject}` : `${subject}\0${tool}`;
   }
 
-  isLeftOut(about: About): boolean {
+  private isLeftOut(about: About): boolean {
     return this.stopped || (this.failed.size > 0 && about.subject !== undefined && this.failed.has(this.group(about)));
   }
 
@@ -86,11 +87,26 @@ class Application {
     return (await import('./edit.ts')).prepareEdit(this.bench, action);
   }
 
+  /** An edit is only tried out here, as it may yet be narrowed or overtaken. */
+  async stage(action: Action): Promise<void> {
+    try {
+      const prepared = await this.prepare(action);
+      if (action.op !== 'edit') this.staged.set(action, prepared);
+    } catch (error) {
+      this.fail(action, error);
+    }
+  }
+
+  /** What is left of an action after the failures so far. */
+  due(action: Action): Action[] {
+    return narrowActions([action], (about) => !this.isLeftOut(about));
+  }
+
   /** A client may rewrite its config between our read and our write; the edit is then made on the new text. */
   async one(action: Action, attempt = 1): Promise<void> {
     let prepared: Prepared | undefined;
     try {
-      prepared = await this.prepare(action);
+      prepared = this.staged.get(action) ?? (await this.prepare(action));
       if (prepared) {
         if (action.op === 'edit') this.hooks.onEdit(action, false);
         this.bench.journal([prepared.step]);
@@ -121,8 +137,22 @@ export async function applyActions(bench: Workbench, actions: readonly Action[],
       continue;
     }
     flush();
-    for (const due of narrowActions([action], (about) => !application.isLeftOut(about))) await application.one(due);
+    for (const due of application.due(action)) await application.one(due);
   }
   flush();
+  return application.result;
+}
+
+/** Stages every action before the first rename, so that a full disk or a read-only file stops them all untaken. */
+export async function applyStaged(
+  bench: Workbench,
+  actions: readonly Action[],
+  hooks: ApplyHooks,
+  onStaged: () => void,
+): Promise<Applied> {
+  const application = new Application(bench, hooks);
+  for (const action of actions) for (const due of application.due(action)) await application.stage(due);
+  onStaged();
+  for (const action of actions) for (const due of application.due(action)) await application.one(due);
   return application.result;
 }

@@ -3,17 +3,17 @@ import type { Outcome, Request } from '../sync/request.ts';
 import type { Change } from './change.ts';
 import { dropDrafts, layOut } from './clashes.ts';
 import { pinActions } from './lock-file.ts';
-import { keepOriginals, noteMerge } from './originals.ts';
+import { keepOriginals, pruneOriginals } from './originals.ts';
 import type { Session } from './session.ts';
 
 /** Aids to a later merge. They say nothing about the store, so `undo` has no need to take them back. */
-function prepareMerges({ scratch: { host }, scope }: Session, changes: readonly Change[]): void {
-  for (const { skill, from, to, merged, draft, before } of changes) {
+function prepareMerges(session: Session, changes: readonly Change[]): void {
+  if (changes.some(({ put }) => put)) pruneOriginals(session);
+  for (const { skill, to, draft, before } of changes) {
     if (!to) continue;
-    keepOriginals(host, to.content);
-    if (from && merged) noteMerge(host, [from.files, to.pin.files], merged);
+    keepOriginals(session, to.content);
     if (draft) layOut(draft);
-    if (before) dropDrafts(host, scope, skill, draft?.folder);
+    if (before) dropDrafts(session.scratch.host, session.scope, skill, draft?.folder);
   }
 }
 
@@ -25,6 +25,6 @@ export function applyChanges(session: Session, changes: readonly Change[], reque
   const pins = new Map(changes.flatMap(({ skill, to, draft }) => (to && !draft ? [[skill, to.pin] as const] : [])));
   return reconcile(scratch.host, scope, {
     ...request,
-    steps: [() => ({ actions: [...puts, ...pinActions(scratch.host, scope, pins)] })],
+    steps: [() => ({ actions: [...puts, ...pinActions(scratch.host, scope, pins)], atomic: true })],
   });
 }

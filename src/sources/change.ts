@@ -15,7 +15,7 @@ import {
 } from './content.ts';
 import type { Pin } from './lock-file.ts';
 import { type Merged, mergeSkill, type Recall, type Side } from './merge.ts';
-import { recallOriginal, wasMerged } from './originals.ts';
+import { recallOriginal } from './originals.ts';
 import { type Review, reviewSkill } from './review.ts';
 import { freePlace, type Present, type Session } from './session.ts';
 import type { Taken } from './snapshot.ts';
@@ -44,8 +44,6 @@ export interface Change {
   to?: Version;
   /** Replaces the skill in the store. */
   put?: Put;
-  /** The result of a merge with local edits. */
-  merged?: Files;
   draft?: Draft;
   review?: Review;
   /** The upstream files of `from`, as far as they can be had. */
@@ -88,20 +86,17 @@ export function newSkill(session: Session, skill: string, to: Version): Change {
 }
 
 /** Finds the bytes of an earlier upstream file: kept by us or by git, else in `fetched`. */
-export function recaller({ scratch }: Session, { skill }: Present, fetched?: Recall): Recall {
-  return async (blob) => (await recallOriginal(scratch, skill.real, blob)) ?? fetched?.(blob);
+export function recaller(session: Session, { skill }: Present, fetched?: Recall): Recall {
+  return async (blob) => (await recallOriginal(session, skill.real, blob)) ?? fetched?.(blob);
 }
 
-export async function mergeVersion(
-  session: Session,
-  present: Present,
+export function mergeVersion(
+  { scratch }: Session,
+  { content: store, base }: Present,
   to: Version,
   recall: Recall,
   keep?: Side,
 ): Promise<Merged> {
-  const { scratch } = session;
-  const { content: store, base } = present;
-  if (wasMerged(scratch.host, [base.files, to.pin.files], store)) return { content: store, clashes: [] };
   return mergeSkill(scratch, { base: base.files, store, upstream: to.content, recall, keep });
 }
 
@@ -125,9 +120,7 @@ export function rewrittenSkill(session: Session, present: Present, to: Version, 
     expendable: digestOf(present.content) === from.digest,
   };
   const review = reviewSkill(staged, skill.real);
-  return isEdited
-    ? { ...change, state: 'merged', put, review, merged: content }
-    : { ...change, state: 'updated', put, review };
+  return { ...change, state: isEdited ? 'merged' : 'updated', put, review };
 }
 
 /** Moves a skill in the store to another upstream version, keeping what was edited here. */

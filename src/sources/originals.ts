@@ -1,54 +1,41 @@
-import { hash } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { blobId } from '../skills/tree.ts';
-import { writePrivateFile } from '../system/files.ts';
-import { type Host, stateFolder } from '../system/host.ts';
-import { digestOf, type Files, type Fingerprints, isText, matches, sortedByPath } from './content.ts';
+import { scopeFolder } from '../sync/state.ts';
+import { listFolder, writePrivateFile } from '../system/files.ts';
+import { blobOf, type Files, isText, matches } from './content.ts';
 import { runGit } from './git.ts';
-import type { Scratch } from './scratch.ts';
+import type { Session } from './session.ts';
 
-function originalPath(host: Host, blob: string): string {
-  return join(stateFolder(host), 'sources', 'originals', blob);
+function originalsFolder({ scratch, scope }: Session): string {
+  return join(scopeFolder(scratch.host, scope), 'originals');
 }
 
 /** A later merge needs the text that an edit began from, and by then the source may have rewritten its history. */
-export function keepOriginals(host: Host, content: Files): void {
+export function keepOriginals(session: Session, content: Files): void {
   for (const file of content.values()) {
-    const path = originalPath(host, blobId(file.bytes));
+    const path = join(originalsFolder(session), blobId(file.bytes));
     if (isText(file) && !existsSync(path)) writePrivateFile(path, file.bytes);
   }
 }
 
-/** The upstream files before and after. */
-type Step = [from: Fingerprints, to: Fingerprints];
-
-function mergeNotePath(host: Host, step: Step, result: Files): string {
-  const name = hash('sha256', JSON.stringify([step.map(sortedByPath), digestOf(result)]));
-  return join(stateFolder(host), 'sources', 'merged', name);
-}
-
-/**
- * A run may be killed after a merged skill is in place and before its pin is. Merging again could apply a change
- * twice among repeated lines, so the result is noted first.
- */
-export function noteMerge(host: Host, step: Step, result: Files): void {
-  writePrivateFile(mergeNotePath(host, step, result), '');
-}
-
-export function wasMerged(host: Host, step: Step, result: Files): boolean {
-  return existsSync(mergeNotePath(host, step, result));
+/** Drops the texts that no pin names. Done before a change, so that what it supersedes is still there for `undo`. */
+export function pruneOriginals(session: Session): void {
+  const pins = [...session.lock.pins.values(), ...session.installed.pins.values()];
+  const named = new Set(pins.flatMap(({ files }) => [...files.values()].map(blobOf)));
+  const folder = originalsFolder(session);
+  for (const { name } of listFolder(folder)) if (!named.has(name)) rmSync(join(folder, name), { force: true });
 }
 
 /** Looks among the kept originals, then in the git repository that holds `folder`, where it may have been committed. */
-export async function recallOriginal(scratch: Scratch, folder: string, blob: string): Promise<Buffer | undefined> {
+export async function recallOriginal(session: Session, folder: string, blob: string): Promise<Buffer | undefined> {
   const isIt = (bytes: Buffer): boolean => matches({ kind: 'f', bytes }, `f ${blob}`);
-  const path = originalPath(scratch.host, blob);
+  const path = join(originalsFolder(session), blob);
   const kept = existsSync(path) ? readFileSync(path) : undefined;
   if (kept && isIt(kept)) return kept;
   // A cloned folder can be made to look like a bare repository, with a config of its own.
   const config = { 'safe.bareRepository': 'explicit', 'protocol.allow': 'never' };
-  const { status, output } = await runGit(scratch, {
+  const { status, output } = await runGit(session.scratch, {
     cwd: folder,
     args: ['cat-file', 'blob', blob],
     label: folder,

@@ -57,5 +57,6 @@ export function proposeRemoval(setup: Setup, names: readonly string[]): Proposal
   return {
     actions: [...actions, ...pinActions(site.host, scope, new Map(names.map((name) => [name, undefined])))],
     problems,
+    atomic: true,
   };
 }

@@ -19,7 +19,7 @@ export class Caches {
   private readonly readings: Cache<[stamp: number, readings: Readings]>;
   private readonly folder: string;
 
-  constructor(host: Host, scope: Scope) {
+  constructor(host: Host, scope: Pick<Scope, 'kind' | 'root'>) {
     this.folder = scopeFolder(host, scope);
     this.trees = new Cache(join(this.folder, 'cache', 'trees.json'));
     this.roots = new Cache(join(this.folder, 'cache', 'roots.json'));

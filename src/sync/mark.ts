@@ -12,6 +12,8 @@ export interface Mark {
   time: string;
   scope: Pick<Scope, 'kind' | 'root'>;
   finished: boolean;
+  /** The id of a run that is halfway through an atomic step. If this run is killed, recovery takes that one back. */
+  takeBack?: number;
 }
 
 const markFile = (host: Host): string => join(stateFolder(host), 'last-run.json');

@@ -90,20 +90,24 @@ class Reconciliation {
   }
 
   /** Returns whether every action succeeded. */
-  private async perform(actions: Action[], failureTakes: 'subject' | 'place'): Promise<boolean> {
+  private async perform(actions: Action[], failureTakes: 'subject' | 'place', atomic?: boolean): Promise<boolean> {
     if (actions.length === 0) return true;
     this.unchangedStore = actions.every(({ op }) => op === 'edit') ? this.setup?.store : undefined;
     this.setup = undefined;
     const { done, problems } = this.request.dryRun
       ? { done: actions, problems: [] }
-      : await (await this.lock()).apply(actions, this.caches, failureTakes, this.request.progress);
+      : await (await this.lock()).apply(actions, this.caches, failureTakes, this.request.progress, atomic);
     this.changes = this.changes.concat(done);
     this.problems = this.problems.concat(problems);
     return !hasErrors(problems);
   }
 
   private async step(proposer: Proposer): Promise<boolean> {
-    const { actions = [], problems = [] } = await proposer({
+    const {
+      actions = [],
+      problems = [],
+      atomic,
+    } = await proposer({
       setup: await this.currentSetup(),
       caches: this.caches,
       survey: () => this.survey(),
@@ -113,7 +117,7 @@ class Reconciliation {
       this.preview ??= new (await import('./preview.ts')).Preview();
       this.preview.assume(actions);
     }
-    return this.perform(actions, 'subject');
+    return this.perform(actions, 'subject', atomic);
   }
 
   private async converge(mayRepeat: boolean): Promise<Outcome> {

@@ -8,7 +8,7 @@ import { sameHolding } from '../plan/action.ts';
 import { isGone } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
 import { toProblem } from '../system/problem.ts';
-import { type Mark, writeMark } from './mark.ts';
+import type { Mark } from './mark.ts';
 import { loadState, noteStep, saveState } from './state.ts';
 
 function wasTaken(step: Step): boolean {
@@ -46,5 +46,4 @@ export async function recover(host: Host, mark: Mark): Promise<void> {
     (step) => step.op !== 'put' || !step.precious || !isGone(savedPath(mark.run, step.number)),
   );
   if (run) writeRun(mark.run, { ...run, ...summarise(mark.run, begun), status: 'interrupted' });
-  writeMark(host, { ...mark, finished: true });
 }

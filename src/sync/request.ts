@@ -9,6 +9,8 @@ import type { Progress } from './transaction.ts';
 export interface Proposal {
   actions?: Action[];
   problems?: Problem[];
+  /** All is staged before the first rename, and a kill among the renames is taken back. No action may build on another. */
+  atomic?: boolean;
 }
 
 export interface StepContext {

@@ -1,15 +1,15 @@
 import { join } from 'node:path';
-import { type Applied, type ApplyHooks, applyActions } from '../apply/apply.ts';
+import { type Applied, type ApplyHooks, applyActions, applyStaged } from '../apply/apply.ts';
 import { removeQuietly, Workbench } from '../apply/workbench.ts';
 import type { Scope } from '../config/scope.ts';
-import type { Step } from '../history/journal.ts';
-import { expireRuns, type Run, type RunLabel, runFolder, runIds, summarise, writeRun } from '../history/runs.ts';
+import { readJournal, type Step } from '../history/journal.ts';
+import { expireRuns, type Run, type RunLabel, runFolder, runIds, summarise, UNDO, writeRun } from '../history/runs.ts';
 import type { Action } from '../plan/action.ts';
 import type { State } from '../plan/survey.ts';
 import { type Host, stateFolder } from '../system/host.ts';
 import { acquireLock, lockHolder } from '../system/lock.ts';
 import { Failure } from '../system/problem.ts';
-import type { Caches } from './caches.ts';
+import { Caches } from './caches.ts';
 import { changeClaims } from './claims.ts';
 import { type Mark, readMark, writeMark } from './mark.ts';
 import { loadState, noteStep, saveState, scopeFolder } from './state.ts';
@@ -20,22 +20,32 @@ export const lockFolder = (host: Host): string => join(stateFolder(host), 'lock'
 
 export type Progress = (done: number, total: number) => void;
 
-/** For a command that reads the store before it plans: first puts back what a killed run left out of place. */
-export async function recoverKilledRun(host: Host, scope: Scope, label: RunLabel): Promise<boolean> {
-  if (readMark(host)?.finished !== false) return false;
+/**
+ * For a command that reads the store before it plans: first puts back what a killed run left out of place.
+ * Returns the subjects that this run had begun on.
+ */
+export async function recoverKilledRun(host: Host, scope: Scope, label: RunLabel): Promise<string[]> {
+  const mark = readMark(host);
+  if (mark?.finished !== false) return [];
   (await Transaction.open(host, scope, label)).close();
-  return true;
+  return readJournal(mark.run).steps.flatMap(({ subject }) => subject ?? []);
+}
+
+interface Started {
+  run: Run;
+  mark: Mark;
+  bench: Workbench;
 }
 
 /** The right to write: holds the lock, and gathers all that is applied into one undoable run. */
 export class Transaction {
   readonly state: State;
   private readonly steps: Step[] = [];
-  private started?: { run: Run; mark: Mark; bench: Workbench };
+  private started?: Started;
 
   private constructor(
     private readonly host: Host,
-    private readonly scope: Scope,
+    private readonly scope: Mark['scope'],
     private readonly label: RunLabel,
     private readonly release: () => void,
   ) {
@@ -57,7 +67,7 @@ export class Transaction {
     }
     try {
       const mark = readMark(host);
-      if (mark && !mark.finished) await (await import('./recover.ts')).recover(host, mark);
+      if (mark && !mark.finished) await Transaction.recover(host, mark);
       return new Transaction(host, scope, label, release);
     } catch (error) {
       release();
@@ -65,8 +75,21 @@ export class Transaction {
     }
   }
 
-  private start(): Workbench {
-    if (this.started) return this.started.bench;
+  private static async recover(host: Host, mark: Mark): Promise<void> {
+    await (await import('./recover.ts')).recover(host, mark);
+    const { scope, takeBack } = mark;
+    if (takeBack === undefined) return writeMark(host, { ...mark, finished: true });
+    const { dropMadeFolders, planUndo } = await import('./reverse.ts');
+    const folder = runFolder(scopeFolder(host, scope), takeBack);
+    const transaction = new Transaction(host, scope, UNDO, () => {});
+    transaction.start(takeBack);
+    await transaction.apply(planUndo(host, folder).actions, new Caches(host, scope), 'subject');
+    dropMadeFolders(folder);
+    transaction.commit(takeBack);
+  }
+
+  private start(takeBack?: number): Started {
+    if (this.started) return this.started;
     const { kind, root } = this.scope;
     const home = scopeFolder(this.host, this.scope);
     const id = (runIds(home)[0] ?? 0) + 1;
@@ -74,10 +97,10 @@ export class Transaction {
     const time = new Date().toISOString();
     const run: Run = { id, time, ...this.label, status: 'running', counts: {}, saved: [] };
     const mark: Mark = { run: folder, time, scope: { kind, root }, finished: false };
-    writeMark(this.host, mark);
+    writeMark(this.host, { ...mark, takeBack });
     writeRun(folder, run);
     this.started = { run, mark, bench: new Workbench(folder, kind === 'project' ? root : undefined) };
-    return this.started.bench;
+    return this.started;
   }
 
   async apply(
@@ -85,10 +108,12 @@ export class Transaction {
     caches: Caches,
     failureTakes: ApplyHooks['failureTakes'],
     progress?: Progress,
+    atomic?: boolean,
   ): Promise<Applied> {
     if (actions.length === 0) return { done: [], problems: [] };
     const before = this.steps.length;
-    return applyActions(this.start(), actions, {
+    const { run, mark, bench } = this.start();
+    const hooks: ApplyHooks = {
       cache: caches.trees,
       failureTakes,
       recordOf: (path) => this.state.copies[path],
@@ -99,7 +124,11 @@ export class Transaction {
         this.steps.push(step);
         progress?.(this.steps.length - before, actions.length);
       },
-    });
+    };
+    if (!atomic) return applyActions(bench, actions, hooks);
+    const applied = await applyStaged(bench, actions, hooks, () => writeMark(this.host, { ...mark, takeBack: run.id }));
+    writeMark(this.host, mark);
+    return applied;
   }
 
   /** Saves the state, and returns the run's id if it changed anything or `undoes` another. */

@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { CLI, sandbox } from '../support/sandbox.ts';
+import { LOCK } from '../support/upstream.ts';
 import { modes, visible } from '../support/world.ts';
 
 const TRIPWIRE = fileURLToPath(new URL('tripwire.cjs', import.meta.url));
@@ -25,7 +26,17 @@ function synced(home) {
   home.ok('sync');
 }
 
-/** Each sets a home up, and returns the command to kill and the marks that must survive. */
+function published(home, mark) {
+  const upstream = home.repository('upstream');
+  for (const name of ['one', 'two']) marked(upstream, name, `${name}-${mark}`, 'skills');
+  upstream.commit();
+  return `file://${upstream.dir}`;
+}
+
+/**
+ * Each sets a home up, and returns the command to kill and the marks that must survive. An `atomic` command leaves the
+ * store and the lock either finished or as they were.
+ */
 const SCENARIOS = {
   init(home) {
     marked(home, 'a', 'a-1');
@@ -44,16 +55,33 @@ const SCENARIOS = {
     synced(home);
     return { args: ['disable', 'a'], marks: ['a-1', 'b-1'] };
   },
+  add(home) {
+    marked(home, 'a', 'a-1');
+    return { args: ['add', published(home, 1), '--yes'], marks: ['a-1'], atomic: true };
+  },
+  install(home) {
+    home.ok('add', published(home, 1), '--yes');
+    for (const folder of ['.agents', '.claude', `${home.env.XDG_STATE_HOME}/skills-sync`]) home.remove(folder);
+    marked(home, 'a', 'a-1');
+    return { args: ['install'], marks: ['a-1'], atomic: true };
+  },
   update(home) {
-    const upstream = home.repository('upstream');
-    marked(upstream, 'up', 'up-1', 'skills');
-    upstream.commit();
+    // Among repeated lines, a change that was merged twice would show.
+    const lines = (letters) => `${[...letters].join('\n')}\n`;
+    home.write('../upstream/skills/one/lines.md', lines('babbb'));
     modes(home, { copilot: 'copy' });
-    home.ok('add', `file://${upstream.dir}`, '--yes');
-    home.write('.agents/skills/up/mine.md', '<mine>');
-    marked(upstream, 'up', 'up-2', 'skills');
-    upstream.commit();
-    return { args: ['update', '--yes'], marks: ['mine'] };
+    home.ok('add', published(home, 1), '--yes');
+    home.write('.agents/skills/one/mine.md', '<mine>');
+    home.write('.agents/skills/one/node_modules/x.js', '<installed>');
+    home.write('.agents/skills/one/lines.md', lines('bbbb'));
+    home.write('../upstream/skills/one/lines.md', lines('babb'));
+    published(home, 2);
+    return { args: ['update', '--yes'], marks: ['mine', 'installed'], atomic: true };
+  },
+  remove(home) {
+    home.ok('add', published(home, 1), '--yes');
+    home.ok('disable', 'one', '--tool', 'codex');
+    return { args: ['remove', 'one', 'two'], marks: ['one-1', 'two-1'], atomic: true };
   },
   undo(home) {
     synced(home);
@@ -77,11 +105,11 @@ function expectIntact(home, marks, configs) {
 
 /** Runs the scenario once undisturbed, and returns a way to try it again from the start with a kill. */
 function rehearse(name, stateOn) {
-  const base = sandbox();
+  const base = sandbox({ GIT_ALLOW_PROTOCOL: 'file' });
   const state = mkdtempSync(stateOn ? `${stateOn}/skills-sync-` : base.path('../state-'));
   onTestFinished(() => rmSync(state, { recursive: true, force: true }));
-  const home = base.at('.', { XDG_STATE_HOME: state });
-  const { args, marks } = SCENARIOS[name](home);
+  const home = base.at('.', { XDG_STATE_HOME: state, TMPDIR: base.at('../tmp').dir });
+  const { args, marks, atomic } = SCENARIOS[name](home);
   const folders = [
     [home.dir, home.path('../home-start')],
     [state, home.path('../state-start')],
@@ -90,7 +118,10 @@ function rehearse(name, stateOn) {
   const paths = ['.codex/config.toml', '.copilot/settings.json'];
   const texts = () => paths.map((path) => home.kind(path) === 'file' && home.read(path));
   const before = texts();
+  const pinned = () => [home.snapshot('.agents/skills'), home.kind(LOCK) === 'file' && home.read(LOCK)];
+  const untouched = atomic && pinned();
   home.ok(...args);
+  const outcomes = atomic && [untouched, pinned()];
   const goal = visible(home);
   const configs = texts().map((after, index) => [paths[index], [before[index], after]]);
 
@@ -101,7 +132,12 @@ function rehearse(name, stateOn) {
     }
     const killed = await kill(['--require', TRIPWIRE, CLI, ...args], { cwd: home.dir, env: home.env });
     expectIntact(home, marks, configs);
-    home.ok(...args);
+    if (atomic) {
+      home.ok('sync');
+      expect(outcomes).toContainEqual(pinned());
+    }
+    // A `remove` that the sync has finished knows its skills no more.
+    if (name !== 'remove' || home.list('.agents/skills').length > 0) home.ok(...args);
     expect(visible(home)).toEqual(goal);
     expectIntact(home, marks, configs);
     return killed;
@@ -124,31 +160,59 @@ describe.each([
   });
 });
 
-test.each(Object.keys(SCENARIOS))(`%s survives ${RANDOM_KILLS_EACH} kills at random moments`, async (name) => {
-  const attempt = rehearse(name);
-  let span = 0;
-  const killAfter = (share) => async (argv, options) => {
-    const child = spawn(process.execPath, argv, {
-      ...options,
-      env: { ...options.env, TRIP_ANNOUNCE: '1' },
-      stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
-    });
-    const exited = once(child, 'exit');
-    await once(child.stdio[3], 'data');
-    const start = performance.now();
-    if (share !== undefined) void setTimeout(share * span).then(() => child.kill('SIGKILL'));
-    const [, signal] = await exited;
-    if (signal === null) span = performance.now() - start;
-    return signal === 'SIGKILL';
-  };
-  await attempt(killAfter());
-  // A kill that comes after the end does not count.
-  let kills = 0;
-  for (const share of fc.sample(fc.noBias(fc.integer({ min: 0, max: 1000 })), {
-    seed: 7,
-    numRuns: RANDOM_KILLS_EACH * 5,
-  })) {
-    if (kills < RANDOM_KILLS_EACH && (await attempt(killAfter(share / 1000)))) kills++;
+test.each(['init', 'sync', 'disable', 'update', 'undo'])(
+  `%s survives ${RANDOM_KILLS_EACH} kills at random moments`,
+  async (name) => {
+    const attempt = rehearse(name);
+    let span = 0;
+    const killAfter = (share) => async (argv, options) => {
+      const child = spawn(process.execPath, argv, {
+        ...options,
+        env: { ...options.env, TRIP_ANNOUNCE: '1' },
+        stdio: ['ignore', 'ignore', 'ignore', 'pipe'],
+      });
+      const exited = once(child, 'exit');
+      await once(child.stdio[3], 'data');
+      const start = performance.now();
+      if (share !== undefined) void setTimeout(share * span).then(() => child.kill('SIGKILL'));
+      const [, signal] = await exited;
+      if (signal === null) span = performance.now() - start;
+      return signal === 'SIGKILL';
+    };
+    await attempt(killAfter());
+    // A kill that comes after the end does not count.
+    let kills = 0;
+    for (const share of fc.sample(fc.noBias(fc.integer({ min: 0, max: 1000 })), {
+      seed: 7,
+      numRuns: RANDOM_KILLS_EACH * 5,
+    })) {
+      if (kills < RANDOM_KILLS_EACH && (await attempt(killAfter(share / 1000)))) kills++;
+    }
+    expect(kills).toBe(RANDOM_KILLS_EACH);
+  },
+);
+
+describe('an add that is killed between two skills', () => {
+  function halfAdded() {
+    for (let step = 1; ; step++) {
+      const home = sandbox({ GIT_ALLOW_PROTOCOL: 'file' });
+      home.ok('new', 'mine');
+      const env = { TMPDIR: home.at('../tmp').dir, NODE_OPTIONS: `--require ${TRIPWIRE}` };
+      const killed = (at, ...args) => home.at('.', { ...env, TRIP_AT: `${at}` }).run(...args).code === null;
+      expect(killed(step, 'add', published(home, 1), '--yes')).toBe(true);
+      if (home.list('.agents/skills').length === 2) return { home, killed };
+    }
   }
-  expect(kills).toBe(RANDOM_KILLS_EACH);
+
+  test('is what `undo` takes back, and the command before it stands', () => {
+    const { home } = halfAdded();
+    expect(home.ok('undo').stdout).toContain('`add');
+    expect(home.list('.agents/skills')).toEqual(['mine']);
+  });
+
+  test('is taken back even if the recovery is killed too', () => {
+    const { home, killed } = halfAdded();
+    for (let step = 1; killed(step, 'sync'); step++);
+    expect(home.list('.agents/skills')).toEqual(['mine']);
+  });
 });

@@ -5,7 +5,7 @@ import { recoverKilledRun } from '../../sync/transaction.ts';
 import { ownersOf } from '../arguments.ts';
 import { joinReports } from '../changes.ts';
 import type { Invocation, Report } from '../command.ts';
-import { requestOf } from '../invocation.ts';
+import { requestOf, scopeOf } from '../invocation.ts';
 import { sourceReport } from '../source-session.ts';
 
 export async function run(invocation: Invocation): Promise<Report> {
@@ -13,8 +13,12 @@ export async function run(invocation: Invocation): Promise<Report> {
   const request = requestOf(invocation);
   const owners = await ownersOf(invocation, args);
   // A killed `remove` may have taken a skill and left its mirrors, so its name must still be accepted.
-  const resumes = !options.dryRun && owners[0] !== undefined && (await recoverKilledRun(host, owners[0][0], request));
-  if (!resumes) for (const [scope, names] of owners) checkRemovable(await loadSetup(host, scope), names);
+  const begun = options.dryRun ? [] : await recoverKilledRun(host, scopeOf(invocation), request);
+  for (const [scope, names] of owners)
+    checkRemovable(
+      await loadSetup(host, scope),
+      names.filter((name) => !begun.includes(name)),
+    );
 
   const reports: Report[] = [];
   for (const [scope, names] of owners) {
