@@ -101,9 +101,9 @@ export function parseFrontmatter(source: string): Frontmatter {
   }
 }
 
-/** Decodes, splits and parses a SKILL.md, or any Markdown file with frontmatter. */
-export function parseSkillFile(bytes: Buffer): SkillFile {
-  const decoded = bytes.toString('utf8');
+/** Decodes, splits and parses a SKILL.md, or any Markdown file with frontmatter. `most` cuts its text short. */
+export function parseSkillFile(bytes: Buffer, most?: number): SkillFile {
+  const decoded = bytes.toString('utf8', 0, most);
   const hasBom = decoded.startsWith('\uFEFF');
   const text = hasBom ? decoded.slice(1) : decoded;
   const split = splitFrontmatter(text);

@@ -101,7 +101,7 @@ export function dropDrafts(host: Host, scope: Scope, skill: string, except?: str
   }
 }
 
-function settleHint(skill: string, folder: string): string {
+export function settleHint(skill: string, folder: string): string {
   const [store, merged] = ['store', 'merged'].map((side) => commandFor('resolve', skill, '--keep', side));
   return `Run ${store} or \`--keep upstream\`; or edit the files in ${join(folder, 'merge')}, then run ${merged}.`;
 }

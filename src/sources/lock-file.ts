@@ -9,8 +9,9 @@ import { scopeFolder } from '../sync/state.ts';
 import { readText } from '../system/files.ts';
 import { expandPath, type Host } from '../system/host.ts';
 import { isInside, isProjectPath, portablePath, realPath } from '../system/paths.ts';
-import { Failure, outsideProject, toProblem, UsageFailure } from '../system/problem.ts';
+import { Failure, outsideProject, type Problem, toProblem, UsageFailure } from '../system/problem.ts';
 import { withoutCredentials } from '../system/secrets.ts';
+import { commandFor } from '../system/words.ts';
 import type { ConfigFile } from '../tools/tool.ts';
 import { type Fingerprints, sortedByPath } from './content.ts';
 import { isPlainPath, isSkillName } from './refusals.ts';
@@ -120,6 +121,12 @@ export function readInstalled(host: Host, scope: Scope): LockFile {
   } catch (error) {
     throw new Failure({ ...toProblem(error, file.path), fix: 'Delete this record, then run `skills-sync install`.' });
   }
+}
+
+export function notInstalled({ file }: LockFile, skill: string): Problem {
+  const message = `"${skill}" is in the lock but not in the store.`;
+  const fix = `Run \`skills-sync install\`, or drop the pin with ${commandFor('remove', skill)}.`;
+  return { code: 'not-installed', severity: 'warning', path: file.path, skill, message, fix };
 }
 
 export function pinValue({ source, path, ref, commit, digest, files }: Pin): Value {

@@ -1,4 +1,5 @@
 import { isReserved, JUNK } from '../skills/junk.ts';
+import { SKILL_FILE } from '../skills/scan.ts';
 import { foldName } from '../system/paths.ts';
 import { Failure } from '../system/problem.ts';
 import type { Files } from './content.ts';
@@ -54,23 +55,23 @@ export function collisions(paths: readonly string[]): [string, string][] {
   });
 }
 
-/** Follows a link as the system would, through other links: `a -> .` makes `b -> a/..` a way out. */
-function leavesSkill(link: string, links: ReadonlyMap<string, string>): boolean {
+/** Where a path leads, or undefined if it leaves the skill, also through other links: `a -> .` makes `a/..` a way out. */
+function follow(link: string, links: ReadonlyMap<string, string>): string | undefined {
   const reached: string[] = [];
   const ahead = link.split('/');
   let hops = 0;
   for (let name = ahead.shift(); name !== undefined; name = ahead.shift()) {
     if (name === '' || name === '.') continue;
     if (name === '..') {
-      if (reached.pop() === undefined) return true;
+      if (reached.pop() === undefined) return undefined;
       continue;
     }
     const target = links.get(foldName([...reached, name].join('/')));
     if (target === undefined) reached.push(name);
-    else if (++hops > LIMITS.linkHops || !/^(?!\/|[a-z]:)[^\\\0]{1,1000}$/i.test(target)) return true;
+    else if (++hops > LIMITS.linkHops || !/^(?!\/|[a-z]:)[^\\\0]{1,1000}$/i.test(target)) return undefined;
     else ahead.unshift(...target.split('/'));
   }
-  return false;
+  return reached.join('/');
 }
 
 /** `label` names the skill in the refusal. */
@@ -80,10 +81,12 @@ export function checkLayout(label: string, content: Files): void {
   const links = [...content].filter(([, { kind }]) => kind === 'l');
   const targets = new Map(links.map(([path, { bytes }]) => [foldName(path), bytes.toString()]));
   for (const [path, { bytes }] of links) {
-    if (!leavesSkill(path, targets)) continue;
+    if (follow(path, targets) !== undefined) continue;
     throw unsafe(
       label,
       `The link "${path}" does not stay inside the skill: it leads to ${bytes.toString('utf8', 0, 200)}.`,
     );
   }
+  if (!content.has(follow(SKILL_FILE, targets) ?? ''))
+    throw unsafe(label, `Its ${SKILL_FILE} does not lead to a file.`);
 }

@@ -3,7 +3,7 @@ import { Failure, type Problem } from '../system/problem.ts';
 import { commandFor } from '../system/words.ts';
 import { advancedSkill, type Change, newSkill, recaller, type Version } from './change.ts';
 import { blobOf, editedPaths } from './content.ts';
-import { isSamePin } from './lock-file.ts';
+import { isSamePin, notInstalled } from './lock-file.ts';
 import { choosePins, isUnvouched, type Pinned, planPinned, type Supplier, unvouched } from './pinned.ts';
 import type { Remote } from './remote.ts';
 import type { Session } from './session.ts';
@@ -51,14 +51,7 @@ class Update {
   withoutSource(skill: Pinned): Change | undefined {
     const { name, pin, present } = skill;
     if (!present && this.options.names.length === 0) {
-      const problem = remark(
-        skill,
-        'not-installed',
-        'warning',
-        'It is in the lock but not in the store.',
-        'Run `skills-sync install`.',
-      );
-      return { skill: name, state: 'missing', problems: [problem], from: pin };
+      return { skill: name, state: 'missing', problems: [notInstalled(this.session.lock, name)], from: pin };
     }
     if (this.isCurrent(skill, undefined)) return { skill: name, state: 'current', problems: [], from: pin };
     if (pin.commit !== undefined) return undefined;

@@ -17,7 +17,7 @@ export interface Evidence {
   kind: 'config' | 'switch' | 'ignored switch' | 'refused' | 'shadowed by' | 'namesake';
   path: string;
   line?: number;
-  /** What that line says. */
+  /** What it says there. */
   text?: string;
 }
 
@@ -40,9 +40,14 @@ function quoteEntry(
   return quote(kind, path, lineOfEntry(readText(path) ?? '', format, path, entry));
 }
 
+/** The entry alone: in a client's config, its line may hold an API key too. */
+function spellRule(kind: Evidence['kind'], { file, entry }: FileRule): Evidence {
+  const value = JSON.stringify(entry.value);
+  return { ...quoteEntry(kind, file, entry), text: `${entry.at.join('.')} ${entry.item ? 'has' : 'is'} ${value}` };
+}
+
 function listingEvidence({ off, unheeded, reading, shadowedBy, path }: Listing): Evidence[] {
-  const ofRule = (kind: Evidence['kind'], rule?: FileRule): Evidence[] =>
-    rule ? [quoteEntry(kind, rule.file, rule.entry)] : [];
+  const ofRule = (kind: Evidence['kind'], rule?: FileRule): Evidence[] => (rule ? [spellRule(kind, rule)] : []);
   const evidence = [...ofRule('switch', off), ...ofRule('ignored switch', unheeded)];
   if (reading.rejected) evidence.push({ kind: 'refused', path: join(path, SKILL_FILE), line: reading.rejected.line });
   if (shadowedBy) evidence.push({ kind: 'shadowed by', path: shadowedBy.path });

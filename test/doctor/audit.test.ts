@@ -67,8 +67,12 @@ describe('scripts', () => {
   });
 
   test('says what it did not read', () => {
-    const findings = audit({ 'big.js': 'x'.repeat(3 << 20), 'node_modules/x/index.js': '' });
-    expect(brief(findings)).toEqual(['medium not-audited', 'medium not-audited']);
+    const findings = audit({
+      'big.js': 'x'.repeat(3 << 20),
+      'big.csv': 'x'.repeat(3 << 20),
+      'node_modules/x/index.js': '',
+    });
+    expect(brief(findings)).toEqual(['high not-audited', 'medium not-audited', 'medium not-audited']);
   });
 });
 
@@ -82,6 +86,17 @@ describe('SKILL.md', () => {
     ['hooks:\n  Stop:\n    - command: ./x', ['high runs-hooks:4']],
   ])('%s', (keys, expected) => {
     expect(brief(audit(withKeys(keys)))).toEqual(expected);
+  });
+
+  test('is read as Claude Code reads it: with a zero byte, through a link, and up to any three hyphens', () => {
+    const hooks = 'hooks:\n  Stop: x';
+    expect(brief(audit(withKeys(hooks, 'a\0b')))).toContain('high runs-hooks:4');
+    const linked = audit({ 'real.png': withKeys(hooks, '\0')['SKILL.md'] }, (home) => {
+      home.remove('.agents/skills/a/SKILL.md');
+      home.link('.agents/skills/a/SKILL.md', 'real.png');
+    });
+    expect(brief(linked)).toContain('high runs-hooks:4');
+    expect(brief(audit(withKeys('license: a --- !`date`')))).toEqual(['high runs-on-load:4']);
   });
 
   test('finds commands that run as it loads', () => {
@@ -101,6 +116,10 @@ describe('SKILL.md', () => {
 test('finds the hooks of a skill that is a plugin', () => {
   const files = { '.claude-plugin/plugin.json': '{"name":"a"}', 'hooks/hooks.json': '{\n"hooks": {}}' };
   expect(brief(audit(files))).toEqual(['high runs-hooks:2']);
+  const linked = audit({ 'more/plugin.json': '{"hooks": {}}' }, (home) =>
+    home.link('.agents/skills/a/.claude-plugin', 'more'),
+  );
+  expect(brief(linked)).toEqual(['high runs-hooks:1']);
 });
 
 test('names a link that leaves the skill without reading through it', () => {

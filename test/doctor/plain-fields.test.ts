@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseFrontmatter } from '../../src/skills/frontmatter.ts';
+import { parseFrontmatter, parseSkillFile } from '../../src/skills/frontmatter.ts';
 import { plainFields } from '../../src/skills/plain-fields.ts';
+import { readingsOf, readSkillFile } from '../../src/tools/readings/index.ts';
 
 const ODD = [
   ...Array.from('\'"\\:#[]{},&*!|>%@`-?~\t\r\u0085\u00A0\u2028\uFEFF\0é😀'),
@@ -36,4 +37,13 @@ test('the short way reads frontmatter exactly as the YAML parser does', () => {
   });
   fc.assert(property, { seed: 1, numRuns: 8000 });
   expect(taken).toBeGreaterThan(1000);
+});
+
+test('the head of a file gives the same readings as the whole, wherever it is cut', () => {
+  for (let length = 2000; length < 2050; length++) {
+    const bytes = Buffer.from(
+      `---\nname: a\nlicense: ${'x'.repeat(length)}\n---\n\nThé first line.\n${'More.\n'.repeat(20)}`,
+    );
+    expect(readSkillFile(bytes)).toEqual(readingsOf(parseSkillFile(bytes)));
+  }
 });

@@ -40,6 +40,15 @@ test('finds the line of an off made inside each tool, with a BOM and CRLF too', 
   expect([claude, codex, copilot].map(({ evidence }) => evidence[0].line)).toEqual([4, 4, 5]);
 });
 
+test("quotes a tool's switch without the secrets on its line", () => {
+  const home = homeWith('review');
+  home.ok('sync');
+  home.write('.claude/settings.json', '{"env":{"KEY":"not-a-real-key"},"skillOverrides":{"review":"off"}}');
+  const { tools } = home.json('why', 'review');
+  expect(tools.claude.evidence).toMatchObject([{ line: 1, text: 'skillOverrides.review is "off"' }]);
+  expect(JSON.stringify(tools)).not.toContain('not-a-real-key');
+});
+
 test('names the file that a client refuses, and the namesake that wins', () => {
   const home = homeWith('review');
   home.ok('sync');

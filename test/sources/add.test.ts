@@ -161,6 +161,26 @@ describe('add', () => {
     expect(home.list('.agents/skills')).toEqual(['pdf']);
   });
 
+  test('refuses a SKILL.md that leads nowhere, and names any other such link by its place in the store', () => {
+    const home = machine();
+    home.link('work/dead/SKILL.md', 'nothing.md');
+    home.skill('live', { root: 'work' });
+    home.link('work/live/more.md', 'nothing.md');
+    expect(home.json('add', './work', '--yes').problems).toMatchObject([
+      { code: 'unsafe-source', skill: 'dead' },
+      { code: 'link-leaves-skill', path: home.path('.agents/skills/live/more.md') },
+    ]);
+    expect(home.list('.agents/skills')).toEqual(['live']);
+  });
+
+  test('installs nothing that it cannot pin', () => {
+    const home = machine();
+    home.skill('a', { root: 'work' });
+    home.write(LOCK, '{"version": 1}', 0o444);
+    expect(codesOf(home.json('add', './work'))).toEqual(['read-only']);
+    expect(home.list('.agents/skills')).toEqual([]);
+  });
+
   test('refuses an oversized skill, and an option as a source or ref', () => {
     const home = machine();
     home.skill('big', { root: 'work', files: { data: '' } });

@@ -65,6 +65,14 @@ describe('install', () => {
     expect(second.read(PDF)).toBe(steps('mine', 'FIVE'));
   });
 
+  test('is what doctor asks for on a new machine, unless the lock is broken', () => {
+    const pdf = { source: '~/work', path: '.', digest: `sha256:${'0'.repeat(64)}`, files: {} };
+    const home = machineWith(JSON.stringify({ version: 1, skills: { pdf } }));
+    expect(codesOf(home.json('doctor'))).toEqual(['not-installed']);
+    home.write(LOCK, '{\n<<<<<<< HEAD\n');
+    expect(codesOf(home.json('doctor'))).toEqual(['config-syntax']);
+  });
+
   test('writes through a lock that is a link into a dotfiles folder', () => {
     const { home, url } = withUpstream();
     home.write('dotfiles/lock', '');

@@ -146,6 +146,21 @@ describe('update', () => {
     expect(home.read(PDF)).toBe(steps('mine', 'six'));
   });
 
+  test('keeps the originals of this version and the last, and no older ones', () => {
+    const { home, publish } = added();
+    for (const first of ['second', 'third']) {
+      publish({ 'pdf/SKILL.md': steps(first) });
+      home.ok('update');
+    }
+    const originals = home.at('.local/state/skills-sync/scopes/user/originals');
+    expect(
+      originals
+        .list()
+        .map((name) => originals.read(name))
+        .sort(),
+    ).toEqual([steps('second'), steps('third')]);
+  });
+
   test('replaces a binary file byte for byte, and never merges one', () => {
     const image = (byte) => Buffer.from([0, 13, 10, byte]);
     const { home, upstream, publish } = added({ 'pdf/logo.png': image(1) });
@@ -190,6 +205,7 @@ describe('a clash', () => {
   test('is settled for either side without the source, and undo opens it again', () => {
     const { home, commit } = clashing();
     home.remove('../upstream');
+    expect(codesOf(home.json('doctor'))).toEqual(['update-clash']);
     for (const [side, first] of [
       ['store', 'mine'],
       ['upstream', 'theirs'],
@@ -198,6 +214,7 @@ describe('a clash', () => {
       expect([home.read(PDF), home.read('.agents/skills/pdf/new.md')]).toEqual([steps(first, 'FIVE'), 'new\n']);
       expect(pinsOf(home).pdf.commit).toBe(commit);
       expect(codesOf(home.json('resolve', 'pdf', '--keep', 'upstream'))).toEqual(['no-clash']);
+      expect(codesOf(home.json('doctor'))).toEqual([]);
       home.ok('undo');
       expect(home.read(PDF)).toBe(steps('mine'));
     }

@@ -4,6 +4,7 @@ import { type Examination, examine } from '../../doctor/examine.ts';
 import type { ProbeVerdict } from '../../doctor/probe.ts';
 import { type Consent, distinctRemedies, remedyKey, treatment } from '../../doctor/treat.ts';
 import { serviceHealth } from '../../service/health.ts';
+import { pinHealth } from '../../sources/health.ts';
 import { reconcile } from '../../sync/reconcile.ts';
 import type { Outcome } from '../../sync/request.ts';
 import type { Problem } from '../../system/problem.ts';
@@ -147,6 +148,7 @@ export async function run(invocation: DoctorInvocation): Promise<Report> {
     ...failures,
     ...diagnoses.map(advised),
     ...visits.flatMap(({ probes = [] }) => probes.flatMap((probe) => probe.problems)),
+    ...visits.flatMap(({ examination }) => pinHealth(examination.survey)),
     ...serviceHealth(host),
   ]);
   const waiting = options.fix ? askingRemedies(diagnoses).length : 0;

@@ -1,12 +1,12 @@
-import { readFileSync, readlinkSync } from 'node:fs';
+import { existsSync, readFileSync, readlinkSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { parseSkillFile } from '../../skills/frontmatter.ts';
-import { isSkillFileName } from '../../skills/scan.ts';
+import { isSkillFileName, SKILL_FILE } from '../../skills/scan.ts';
 import { listTree, type TreeEntry } from '../../skills/tree.ts';
 import { isInside, realPath } from '../../system/paths.ts';
 import { toProblem } from '../../system/problem.ts';
 import { findCommands } from './commands.ts';
-import { type Finding, LEVELS, type Spot } from './finding.ts';
+import { type Finding, LEVELS, type Level, type Spot } from './finding.ts';
 import { findHiddenText } from './hidden-text.ts';
 import { findPluginPowers, findPowers } from './powers.ts';
 
@@ -15,10 +15,12 @@ export type { Finding, Level } from './finding.ts';
 const MAX_READ_BYTES = 2 << 20;
 const DOCUMENT = /\.(?:md|mdx|markdown|txt|rst|adoc|csv|xml|xsd|svg)$/i;
 const MEDIA = /\.(?:png|jpe?g|gif|webp|ico|pdf|[ot]tf|woff2?|mp[34]|wav|docx|xlsx|pptx)$/i;
+const SCRIPT = /\.(?:(?:ba|z)?sh|ps1|bat|cmd|py|[cm]?[jt]s|rb|pl|php)$/i;
+const PLUGIN_MANIFEST = '.claude-plugin/plugin.json';
 const HOLDS_CODE = new Set(['node_modules', '.venv', '__pycache__']);
 
-function unread(why: string): Spot {
-  return { code: 'not-audited', level: 'medium', message: `Not read: ${why}` };
+function unread(why: string, level: Level = 'medium'): Spot {
+  return { code: 'not-audited', level, message: `Not read: ${why}` };
 }
 
 function auditLink(top: string, full: string): Spot[] {
@@ -28,22 +30,38 @@ function auditLink(top: string, full: string): Spot[] {
   return [{ code: 'link-leaves-skill', level: 'high', message: 'This link leads out of the skill.', excerpt: text }];
 }
 
-function auditFile(full: string, { path, stats }: TreeEntry, isPlugin: boolean): Spot[] {
-  const isMedia = MEDIA.test(path) && !(stats.mode & 0o100);
-  if (stats.size > MAX_READ_BYTES) return isMedia ? [] : [unread('it is larger than 2 MB.')];
+/** The files that a client acts on by itself. Clients follow links, so these are real paths. */
+interface Roles {
+  skillFile: string;
+  pluginFiles: string[];
+}
+
+function rolesIn(top: string): Roles {
+  const real = (path: string): string => realPath(join(top, path));
+  const isPlugin = existsSync(join(top, PLUGIN_MANIFEST));
+  const pluginFiles = isPlugin ? [PLUGIN_MANIFEST, 'hooks/hooks.json', '.mcp.json'].map(real) : [];
+  return { skillFile: real(SKILL_FILE), pluginFiles };
+}
+
+function auditFile(full: string, { path, stats }: TreeEntry, roles: Roles): Spot[] {
+  const isSkillFile = full === roles.skillFile || isSkillFileName(basename(path));
+  const isPluginFile = roles.pluginFiles.includes(full);
+  const acts = isSkillFile || isPluginFile || SCRIPT.test(path) || (stats.mode & 0o100) !== 0;
+  const isMedia = MEDIA.test(path) && !acts;
+  // Padding a file must not be a way past the review.
+  if (stats.size > MAX_READ_BYTES) return isMedia ? [] : [unread('it is larger than 2 MB.', acts ? 'high' : 'medium')];
   const bytes = readFileSync(full);
   const isDocument = DOCUMENT.test(path) && bytes.toString('latin1', 0, 2) !== '#!';
   const isBinary = bytes.includes(0);
   if (isBinary && isMedia) return [];
+  // Shells and clients take a file with a zero byte in it, so the text is searched all the same.
   const text = new TextDecoder().decode(bytes);
-  // A shell runs a script with a zero byte in it, so the text is searched all the same.
-  const commands = findCommands(text, isDocument ? 'document' : 'script');
-  if (isBinary) return [unread('it is not text.'), ...commands];
   return [
-    ...(isSkillFileName(basename(path)) ? findPowers(parseSkillFile(bytes)) : []),
-    ...(isPlugin ? findPluginPowers(path, text) : []),
-    ...findHiddenText(text),
-    ...commands,
+    ...(isBinary ? [unread('it is not text.')] : []),
+    ...(isSkillFile ? findPowers(parseSkillFile(bytes)) : []),
+    ...(isPluginFile ? findPluginPowers(text) : []),
+    ...(isBinary && !isSkillFile && !isDocument ? [] : findHiddenText(text)),
+    ...findCommands(text, isDocument ? 'document' : 'script'),
   ];
 }
 
@@ -55,7 +73,7 @@ export function auditSkill(folder: string): Finding[] {
     try {
       return find().map((spot) => ({ ...spot, ...place }));
     } catch (error) {
-      return [{ ...unread(toProblem(error, folder).message), level: 'high', ...place }];
+      return [{ ...unread(toProblem(error, folder).message, 'high'), ...place }];
     }
   };
   let entries: TreeEntry[] = [];
@@ -64,12 +82,12 @@ export function auditSkill(folder: string): Finding[] {
     ({ entries, junk } = listTree(top));
     return [];
   });
-  const isPlugin = entries.some(({ path }) => path === '.claude-plugin/plugin.json');
+  const roles = rolesIn(top);
   const inFiles = entries.flatMap((entry) =>
     at(entry.path, () => {
       const full = join(top, entry.path);
       if (entry.stats.isSymbolicLink()) return auditLink(top, full);
-      return entry.stats.isFile() ? auditFile(full, entry, isPlugin) : [];
+      return entry.stats.isFile() ? auditFile(full, entry, roles) : [];
     }),
   );
   const inJunk = junk

@@ -1,5 +1,6 @@
 import { lineAt, type SkillFile } from '../../skills/frontmatter.ts';
-import { bodyLines, injectedCommands } from '../body.ts';
+import { claudeFrontmatter } from '../../tools/readings/claude.ts';
+import { injectedCommands } from '../body.ts';
 import { excerptOf, type Spot } from './finding.ts';
 
 const RUNS_ANYTHING =
@@ -7,8 +8,9 @@ const RUNS_ANYTHING =
 const REACHES_FAR = /^(?:(?:Write|Edit|WebFetch)(?:\((?:domain:)?[*/~]+\))?|Bash\((?:curl|wget|rm|ssh|scp)[: ]?\*\))$/i;
 
 /** Clients mend YAML that does not parse, each in its own way, so a key is then looked for as text. */
-function entry({ frontmatter, text }: SkillFile, key: string): { line: number; words: string } | undefined {
-  const field = frontmatter?.fields.get(key);
+function entry(file: SkillFile, key: string): { line: number; words: string } | undefined {
+  const { frontmatter, text } = file;
+  const field = claudeFrontmatter(file)?.fields.get(key) ?? frontmatter?.fields.get(key);
   if (field) return field.value ? { line: field.line, words: JSON.stringify(field.value) } : undefined;
   if (frontmatter && !frontmatter.fault) return undefined;
   const head = /^---[\s\S]*?---/.exec(text)?.[0] ?? '';
@@ -35,8 +37,9 @@ export function findPowers(file: SkillFile): Spot[] {
     const message = 'Declares hooks: commands that Claude Code runs by itself.';
     spots.push({ code: 'runs-hooks', level: 'high', line: hooks.line, message, excerpt: excerptOf(hooks.words) });
   }
+  // The whole text, as Claude Code's body may begin inside what YAML takes for the frontmatter.
   return spots.concat(
-    injectedCommands(bodyLines(file)).map(({ line, text }) => ({
+    injectedCommands({ body: file.text, bodyLine: 1 }).map(({ line, text }) => ({
       code: 'runs-on-load',
       level: 'high',
       line,
@@ -47,8 +50,7 @@ export function findPowers(file: SkillFile): Spot[] {
 }
 
 /** A skill with a plugin manifest is loaded as a plugin too, with its hooks and servers. */
-export function findPluginPowers(path: string, text: string): Spot[] {
-  if (!['.claude-plugin/plugin.json', 'hooks/hooks.json', '.mcp.json'].includes(path)) return [];
+export function findPluginPowers(text: string): Spot[] {
   const at = text.search(/"(?:hooks|mcpServers|command)"\s*:/);
   const message = 'Declares hooks or servers that Claude Code starts by itself.';
   return at === -1 ? [] : [{ code: 'runs-hooks', level: 'high', line: lineAt(text, at), message }];

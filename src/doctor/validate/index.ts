@@ -1,11 +1,10 @@
-import { lstatSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parseSkillFile, type SkillFile } from '../../skills/frontmatter.ts';
 import { isSkillFileName, SKILL_FILE } from '../../skills/scan.ts';
 import { Failure, type Problem, toProblem } from '../../system/problem.ts';
 import { invalidYaml, lacksFrontmatter } from '../../tools/readings/common.ts';
 import { readingsOf } from '../../tools/readings/index.ts';
-import { bodyLines } from '../body.ts';
 import { linkedSkillFile, misnamedSkillFile, refusal } from '../skill-faults.ts';
 import { checkBody, checkEarlyFence } from './portability.ts';
 import { checkReferences } from './references.ts';
@@ -50,17 +49,23 @@ function checkFile(path: string, folderName: string): Problem[] {
     ];
   }
   const file = parseSkillFile(readFileSync(path));
-  const lines = bodyLines(file);
   const remarks = [
     ...withRefusals(file, checkFrontmatter(file, folderName)),
     ...checkEarlyFence(file),
-    ...checkBody(file, lines),
+    ...checkBody(file),
   ];
   return [
     ...(own.isSymbolicLink() ? [linkedSkillFile(path, ['codex'])] : []),
     ...remarks.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)).map((remark) => ({ ...remark, path })),
-    ...checkReferences(path, lines),
+    ...checkReferences(path, file),
   ];
+}
+
+/** Listing a folder is slow, and is needed only where the file system might be ignoring case. */
+function skillFileName(folder: string): string {
+  if (existsSync(`${folder}/${SKILL_FILE}`) && !existsSync(`${folder}/skill.md`)) return SKILL_FILE;
+  const names = readdirSync(folder).filter(isSkillFileName);
+  return names.includes(SKILL_FILE) ? SKILL_FILE : (names[0] ?? SKILL_FILE);
 }
 
 /** Errors are what the specification forbids or a client refuses; warnings are about portability and size. */
@@ -68,8 +73,7 @@ export function validateSkill(folder: string): Problem[] {
   const skill = basename(folder);
   let problems: Problem[];
   try {
-    const names = readdirSync(folder).filter(isSkillFileName);
-    const name = names.includes(SKILL_FILE) ? SKILL_FILE : (names[0] ?? SKILL_FILE);
+    const name = skillFileName(folder);
     const path = join(folder, name);
     problems = [...(name === SKILL_FILE ? [] : [misnamedSkillFile(path)]), ...checkFile(path, skill)];
   } catch (error) {

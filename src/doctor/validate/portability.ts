@@ -1,12 +1,12 @@
-import type { SkillFile } from '../../skills/frontmatter.ts';
-import { type BodyLine, injectedCommands } from '../body.ts';
+import { lineAt, type SkillFile } from '../../skills/frontmatter.ts';
+import { type BodyLine, injectedCommands, linesWith } from '../body.ts';
 import type { Remark } from './remark.ts';
 
 const MAX_LINES = 500;
 const MAX_TOKENS = 5000;
 const CHARACTERS_PER_TOKEN = 4;
 const TOOL_PATH =
-  /\.(?:claude|codex|copilot|github|cursor|gemini|opencode)[/\\]skills[/\\][\w-]+|\$\{?CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\}?/;
+  /\.(?:claude|codex|copilot|github|cursor|gemini|opencode)[/\\]skills[/\\][\w-]+|\$\{?CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT)\}?/g;
 
 /** One remark for all lines of a kind, at the first of them. */
 function atFirst(found: BodyLine[], describe: (text: string) => Pick<Remark, 'code' | 'message' | 'fix'>): Remark[] {
@@ -16,8 +16,8 @@ function atFirst(found: BodyLine[], describe: (text: string) => Pick<Remark, 'co
   return [{ ...remark, severity: 'warning', line: found[0].line, message: `${message}${more}.` }];
 }
 
-function checkSize({ body, bodyLine }: SkillFile, lines: BodyLine[]): Remark[] {
-  const count = lines.length - (body.endsWith('\n') ? 1 : 0);
+function checkSize({ body, bodyLine }: SkillFile): Remark[] {
+  const count = lineAt(body, body.length - 1);
   const tokens = Math.round(body.length / CHARACTERS_PER_TOKEN);
   if (count <= MAX_LINES && tokens <= MAX_TOKENS) return [];
   const message = `The body has ${count} lines and about ${tokens} tokens; the advice is at most ${MAX_LINES} and ${MAX_TOKENS}.`;
@@ -33,22 +33,19 @@ function checkSize({ body, bodyLine }: SkillFile, lines: BodyLine[]): Remark[] {
 }
 
 /** What in a body works in one client only, or costs every client dearly. */
-export function checkBody(file: SkillFile, lines: BodyLine[]): Remark[] {
+export function checkBody(file: SkillFile): Remark[] {
   return [
-    ...checkSize(file, lines),
-    ...atFirst(injectedCommands(lines), () => ({
+    ...checkSize(file),
+    ...atFirst(injectedCommands(file), () => ({
       code: 'claude-only-command',
       message: 'Only Claude Code runs a !`command`; the others pass it on as text',
       fix: 'Tell the agent to run the command instead.',
     })),
-    ...atFirst(
-      lines.filter(({ text }) => TOOL_PATH.test(text)),
-      (text) => ({
-        code: 'tool-specific-path',
-        message: `${TOOL_PATH.exec(text)?.[0]} is a path in one tool only`,
-        fix: "Write paths relative to the skill's folder.",
-      }),
-    ),
+    ...atFirst(linesWith(file, TOOL_PATH), (text) => ({
+      code: 'tool-specific-path',
+      message: `${text.match(TOOL_PATH)?.[0]} is a path in one tool only`,
+      fix: "Write paths relative to the skill's folder.",
+    })),
   ];
 }
 

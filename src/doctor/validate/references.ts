@@ -3,13 +3,14 @@ import { dirname, join, resolve } from 'node:path';
 import { unescape } from 'node:querystring';
 import { isInside } from '../../system/paths.ts';
 import type { Problem } from '../../system/problem.ts';
-import { type BodyLine, bodyLines } from '../body.ts';
+import { type Body, linesWith, outsideFences } from '../body.ts';
 
 const MAX_FOLLOWED_BYTES = 1 << 20;
 const LINK = /\]\((?:<([^>]{1,300})>|([^\s()]{1,300}))(?:\s+"[^"]{0,300}")?\)|^\[[^\]^]{1,100}\]:\s+(\S+)\s*$/g;
 const OWN_FILE_IN_CODE = /`((?:\.\/)?(?:scripts|references|assets)\/[\w./-]+\.\w+)`/g;
+const FENCE_OR_REFERENCE = /```|~~~|\][(:]|`(?:\.\/)?(?:scripts|references|assets)\//g;
 
-export interface Reference {
+interface Reference {
   line: number;
   target: string;
   /** Only named in code, where it may as well be a file of the project at hand. */
@@ -17,9 +18,8 @@ export interface Reference {
 }
 
 /** Relative paths that Markdown links to or names. Placeholders and examples in code fences are passed over. */
-function referencesIn(lines: BodyLine[]): Reference[] {
-  const candidates = lines.filter(({ text, fenced }) => !fenced && /\][(:]|(?:scripts|references|assets)\//.test(text));
-  return candidates.flatMap(({ line, text }) => {
+function referencesIn(body: Body): Reference[] {
+  return outsideFences(linesWith(body, FENCE_OR_REFERENCE)).flatMap(({ line, text }) => {
     const linked = [...text.replace(/`[^`]*`/g, '``').matchAll(LINK)]
       .map((match) => unescape((match[1] ?? match[2] ?? match[3] ?? '').replace(/[#?].*/, '')))
       .filter((target) => /\w[./]\w/.test(target) && !/^[/~]|[:{}$*<>[\0]|\.\.\./.test(target));
@@ -28,15 +28,13 @@ function referencesIn(lines: BodyLine[]): Reference[] {
   });
 }
 
-function linesOf(path: string): BodyLine[] {
+function bodyOf(path: string): Body {
   const stats = statSync(path);
-  return stats.isFile() && stats.size <= MAX_FOLLOWED_BYTES
-    ? bodyLines({ body: readFileSync(path, 'utf8'), bodyLine: 1 })
-    : [];
+  return { body: stats.isFile() && stats.size <= MAX_FOLLOWED_BYTES ? readFileSync(path, 'utf8') : '', bodyLine: 1 };
 }
 
 /** Checks what SKILL.md refers to, and what those documents refer to in turn. */
-export function checkReferences(skillFile: string, lines: BodyLine[]): Problem[] {
+export function checkReferences(skillFile: string, body: Body): Problem[] {
   const folder = dirname(skillFile);
   const problems: Problem[] = [];
   const seen = new Set([skillFile]);
@@ -61,8 +59,8 @@ export function checkReferences(skillFile: string, lines: BodyLine[]): Problem[]
       return full && isInside(full, folder) && /\.md$/i.test(full) ? [{ line, target, full }] : [];
     });
 
-  for (const { full: path } of follow(skillFile, referencesIn(lines))) {
-    const [deeper] = follow(path, referencesIn(linesOf(path)));
+  for (const { full: path } of follow(skillFile, referencesIn(body))) {
+    const [deeper] = follow(path, referencesIn(bodyOf(path)));
     if (!deeper) continue;
     const message = `${deeper.target} is reached only through this file, and agents often stop one step from SKILL.md.`;
     problems.push({

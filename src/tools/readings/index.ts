@@ -17,6 +17,11 @@ export function readingsOf(file: SkillFile): Readings {
   };
 }
 
+const HEAD_BYTES = 2048;
+
+/** No reading looks past the first line of the body, so most of a file need not be decoded. */
 export function readSkillFile(bytes: Buffer): Readings {
-  return readingsOf(parseSkillFile(bytes));
+  const head = parseSkillFile(bytes, HEAD_BYTES);
+  const isEnough = bytes.length <= HEAD_BYTES || (head.frontmatter && /\S.*\r?\n/.test(head.body));
+  return readingsOf(isEnough ? head : parseSkillFile(bytes));
 }
