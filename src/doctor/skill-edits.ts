@@ -3,11 +3,13 @@ import { dirname, join } from 'node:path';
 import { readHolding } from '../apply/holding.ts';
 import type { Scope } from '../config/scope.ts';
 import { ABSENT, type Content, type Put } from '../plan/action.ts';
+import { parseSkillFile } from '../skills/frontmatter.ts';
 import { POLICY_FILE } from '../skills/policy.ts';
 import { SKILL_FILE, type Skill } from '../skills/scan.ts';
 import { readText } from '../system/files.ts';
 import { isProjectPath, realPath } from '../system/paths.ts';
 import { Failure, outsideProject } from '../system/problem.ts';
+import { readAsClaude } from '../tools/readings/claude.ts';
 import type { TextChange } from './diagnosis.ts';
 import { withManualKey, withManualPolicy } from './edits/manual-only.ts';
 
@@ -51,9 +53,24 @@ function refuseUnparsed(path: string): never {
   });
 }
 
+/** Refuses a manual-only skill that Claude Code would still start unasked, or that nobody could start. */
+function checkCallable(path: string, text: string): void {
+  const { hiddenFromModel, hiddenFromUser, rejected } = readAsClaude(parseSkillFile(Buffer.from(text)));
+  if (rejected || (hiddenFromModel && !hiddenFromUser)) return;
+  const [message, fix] = hiddenFromUser
+    ? ['`user-invocable` hides it from you, so nobody could start it.', 'Remove that key first.']
+    : ['Claude Code would not see the key, as it cannot read all of this frontmatter.', 'See `skills-sync validate`.'];
+  throw new Failure({ code: 'cannot-edit-skill', path, message, fix });
+}
+
 /** The edits that make a skill manual-only in every client, or take that back. */
 export function manualChanges(scope: Scope, { real }: Pick<Skill, 'real'>, manual: boolean): TextChange[] {
   const [skillFile, policyFile] = [join(real, SKILL_FILE), join(real, POLICY_FILE)];
+  const editKey = (text: string | undefined): string => {
+    const edited = withManualKey(text ?? '', manual) ?? refuseUnparsed(skillFile);
+    if (manual) checkCallable(skillFile, edited);
+    return edited;
+  };
   const editPolicy = (text: string | undefined): string | undefined => {
     const edited = withManualPolicy(text ?? '', manual) ?? refuseUnparsed(policyFile);
     // A file that held only our key goes with it, unless that would leave a link to it dangling.
@@ -61,8 +78,5 @@ export function manualChanges(scope: Scope, { real }: Pick<Skill, 'real'>, manua
       ? undefined
       : edited;
   };
-  return [
-    ...changeText(scope, skillFile, (text) => withManualKey(text ?? '', manual) ?? refuseUnparsed(skillFile)),
-    ...changeText(scope, policyFile, editPolicy),
-  ];
+  return [...changeText(scope, skillFile, editKey), ...changeText(scope, policyFile, editPolicy)];
 }

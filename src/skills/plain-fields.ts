@@ -7,30 +7,55 @@ export interface Field {
   range: [start: number, end: number];
 }
 
-const LINE = /^([a-zA-Z][\w-]{0,100}): +(?:'((?:[^']|'')*)'|"([^"\\]*)"|([a-zA-Z].*))$/;
+const ENTRY = /^([a-zA-Z][\w-]{0,100}):(?: +(.*))?$/;
+const SCALAR = /^(?:'((?:[^']|'')*)'|"([^"\\]*)"|((?:[a-zA-Z]|\d+\.\d+\.).*))$/;
 /** Anything that YAML would take for more than the words themselves. */
 const NOT_PLAIN = /: | #|:$/;
 const KEYWORD = /^(?:true|false|null)$/i;
 const ODD_CHARACTER = /[^\S \r\n]|[^\n\r -~\u00A0-\uFFFD]|\r(?!\n)/;
 
+function scalarOf(written: string): string | boolean | undefined {
+  if (written === 'true' || written === 'false') return written === 'true';
+  const [, single, double, plain] = SCALAR.exec(written) ?? [];
+  if (plain !== undefined && (NOT_PLAIN.test(plain) || KEYWORD.test(plain))) return undefined;
+  return plain ?? double ?? single?.replaceAll("''", "'");
+}
+
+/** The value of evenly indented lines: a block of text, a list of scalars, or a mapping of them. */
+function nestedValue(header: string, indented: string[]): unknown {
+  const indent = /^ */.exec(indented[0] ?? '')?.[0] ?? '';
+  const lines = indented.map((line) => (line.startsWith(indent) ? line.slice(indent.length) : ''));
+  if (!lines.every((line) => /^\S(?:.*\S)?$/.test(line))) return undefined;
+  if (/^[>|]-?$/.test(header)) return lines.join(header[0] === '>' ? ' ' : '\n') + (header[1] ? '' : '\n');
+  if (header !== '') return undefined;
+  const items = lines.map((line) => (line.startsWith('- ') ? scalarOf(line.slice(2)) : undefined));
+  if (!items.includes(undefined)) return items;
+  const fields = plainFields(lines.join('\n'));
+  return fields && Object.fromEntries([...fields].map(([key, { value }]) => [key, value]));
+}
+
 /**
- * The fields of frontmatter that is nothing but `key: text` lines, as most is; undefined for any other. The YAML
+ * The fields of frontmatter in the few simple forms that nearly all is written in; undefined for any other. The YAML
  * parser gives the same result, but takes half of a first look at a thousand skills.
  */
 export function plainFields(source: string): Map<string, Field> | undefined {
   if (ODD_CHARACTER.test(source)) return undefined;
   const fields = new Map<string, Field>();
   let offset = 0;
-  for (const line of source.replace(/\n$/, '').split('\n')) {
-    const [, key, single, double, plain] = LINE.exec(line.trimEnd()) ?? [];
+  let line = 2;
+  for (const entry of source.replace(/\r?\n$/, '').split(/\n(?! )/)) {
+    const [first = '', ...indented] = entry.replace(/\r$/, '').split(/\r?\n/);
+    const [, key, written = ''] = ENTRY.exec(first.trimEnd()) ?? [];
     if (key === undefined || KEYWORD.test(key) || fields.has(key)) return undefined;
-    const isFlag = plain === 'true' || plain === 'false';
-    if (plain !== undefined && !isFlag && (NOT_PLAIN.test(plain) || KEYWORD.test(plain))) return undefined;
-    const value = isFlag ? plain === 'true' : (plain ?? double ?? single?.replaceAll("''", "'"));
-    const end = offset + line.trimEnd().length;
-    const length = plain?.length ?? (double ?? single ?? '').length + 2;
-    fields.set(key, { key, value, line: fields.size + 2, range: [end - length, end] });
-    offset += line.length + 1;
+    const value = indented.length > 0 ? nestedValue(written, indented) : scalarOf(written);
+    if (value === undefined) return undefined;
+    const headEnd = first.trimEnd().length;
+    const start = written ? headEnd - written.length : headEnd + entry.slice(headEnd).search(/\S/);
+    const end =
+      indented.length > 0 ? source.indexOf('\n', offset + entry.length) + 1 || source.length : offset + headEnd;
+    fields.set(key, { key, value, line, range: [offset + start, end] });
+    offset += entry.length + 1;
+    line += indented.length + 1;
   }
   return fields;
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { foldName } from '../system/paths.ts';
-import { Failure } from '../system/problem.ts';
+import { foldName, isInside } from '../system/paths.ts';
+import { Failure, UsageFailure } from '../system/problem.ts';
 import { commandFor, shellWord } from '../system/words.ts';
 import { attempt, type Change, newSkill, type Version, versionOf } from './change.ts';
 import { digestOf, readContent } from './content.ts';
@@ -40,6 +40,15 @@ function isBareRepository(folder: string): boolean {
 }
 
 export async function openCatalogue(session: Session, spec: Spec, wantedRef?: string): Promise<Catalogue> {
+  if (isInside(spec.source, session.store.real)) {
+    const message = 'This folder is in the store already, and cannot be its own source.';
+    throw new UsageFailure({
+      code: 'bad-source',
+      path: spec.source,
+      message,
+      fix: 'Run `skills-sync sync` to mirror it.',
+    });
+  }
   const { snapshot, ref, path } = await fetchSpec(session, spec, wantedRef);
   const below = posix.normalize(path || '.');
   const offers = await findOffers(snapshot, below);

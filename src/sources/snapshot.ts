@@ -1,11 +1,11 @@
-import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { JUNK } from '../skills/junk.ts';
 import { SKILL_FILE } from '../skills/scan.ts';
 import { entryKind } from '../skills/tree.ts';
 import { ignoredBelow } from '../system/git.ts';
 import type { Host } from '../system/host.ts';
-import type { Problem } from '../system/problem.ts';
+import { Failure, type Problem } from '../system/problem.ts';
 import { someOf } from '../system/words.ts';
 import type { Files } from './content.ts';
 import { tooManyFiles } from './git.ts';
@@ -30,6 +30,11 @@ export interface Snapshot {
 
 /** Follows no link. What git ignores there, such as a .env file, is the author's own and is left out. */
 export function folderSnapshot(host: Host, source: string): Snapshot {
+  if (!statSync(source, { throwIfNoEntry: false })?.isDirectory()) {
+    const fix =
+      'Name a folder that holds skills; for a pinned skill, bring its folder back or run `skills-sync remove`.';
+    throw new Failure({ code: 'source-unreachable', path: source, message: 'There is no folder here.', fix });
+  }
   const files: Listed[] = [];
   const visit = (prefix: string): void => {
     for (const name of readdirSync(join(source, prefix))) {

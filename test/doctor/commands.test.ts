@@ -75,3 +75,14 @@ describe('manual', () => {
     expect(home.snapshot()).toEqual(before);
   });
 });
+
+test.each(['description: d\nuser-invocable: false', 'description: a --- b'])(
+  'manual refuses where it would not work: %s',
+  (keys) => {
+    const home = sandbox();
+    const text = `---\nname: a\n${keys}\n---\n`;
+    home.write('.agents/skills/a/SKILL.md', text);
+    expect(home.json('manual', 'a').problems).toMatchObject([{ code: 'cannot-edit-skill' }]);
+    expect([home.list('.agents/skills/a'), home.read('.agents/skills/a/SKILL.md')]).toEqual([['SKILL.md'], text]);
+  },
+);

@@ -13,6 +13,7 @@ const ODD = [
   'Null',
   '---',
   '1',
+  '1.2.',
 ];
 const piece = fc.oneof({ arbitrary: fc.constantFrom('a', 'b c', ' '), weight: 3 }, fc.constantFrom(...ODD));
 const line = fc
@@ -25,9 +26,23 @@ const line = fc
   )
   .map(([key, colon, quote, pieces, end]) => key + colon + quote + pieces.join('') + quote + end);
 
-test('the short way reads frontmatter exactly as the YAML parser does', () => {
+const item = fc.array(piece, { minLength: 1, maxLength: 2 }).map((pieces) => `- ${pieces.join('')}\n`);
+const nested = fc
+  .tuple(
+    fc.constantFrom('e:\n', 'f: \r\n', 'g: >\n', 'h: >-\n', 'i: |\r\n', 'j: |-\n', 'k: |+\n', 'l: a\n'),
+    fc.array(fc.tuple(fc.constantFrom('  ', '  ', '  ', '  ', ' ', '   ', ''), fc.oneof(line, item)), {
+      minLength: 1,
+      maxLength: 2,
+    }),
+  )
+  .map(([head, lines]) => head + lines.flat().join(''));
+
+test.each([
+  ['lines', line],
+  ['indented values', fc.oneof(line, nested, nested)],
+])('the short way reads %s exactly as the YAML parser does', (_, entry) => {
   let taken = 0;
-  const property = fc.property(fc.array(line, { minLength: 1, maxLength: 2 }), (lines) => {
+  const property = fc.property(fc.array(entry, { minLength: 1, maxLength: 2 }), (lines) => {
     const fields = plainFields(lines.join(''));
     if (!fields) return;
     taken++;

@@ -173,6 +173,14 @@ describe('add', () => {
     expect(home.list('.agents/skills')).toEqual(['live']);
   });
 
+  test('takes neither the store nor a file for a source', () => {
+    const home = machine();
+    home.skill('a');
+    home.write('skills.zip', '');
+    expect(codesOf(home.json('add', '.agents/skills/a'))).toEqual(['bad-source']);
+    expect(codesOf(home.json('add', 'skills.zip'))).toEqual(['source-unreachable']);
+  });
+
   test('installs nothing that it cannot pin', () => {
     const home = machine();
     home.skill('a', { root: 'work' });

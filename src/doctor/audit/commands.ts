@@ -19,7 +19,7 @@ const DOWNLOAD = raw`\b(?:curl|wget|iwr|irm|Invoke-WebRequest|Invoke-RestMethod)
 const SHELL = raw`(?:ba|z|da|k|fi)?sh\b`;
 /** Given a script or a module, an interpreter takes its input as data. */
 const BARE_INTERPRETER = raw`(?:python[\d.]*|node|perl|ruby|php|pwsh|powershell)(?=\s*(?:$|[;&)"'\x60]|-(?:\s|$)))`;
-const INTO_SHELL = raw`(?<!\|)\|\s*(?:(?:sudo|env|-\w+|\w+=\S*)\s+){0,4}(?:/[\w/]{1,30}/)?(?:${SHELL}|iex\b|Invoke-Expression|${BARE_INTERPRETER})`;
+const INTO_SHELL = raw`(?<!\|)\|\s*(?:(?:sudo|env|-\w{1,30}|\w{1,60}=[^\s|]{0,200})\s+){0,4}(?:/[\w/]{1,30}/)?(?:${SHELL}|iex\b|Invoke-Expression|${BARE_INTERPRETER})`;
 const RUNS_OUTPUT = raw`(?:\b${SHELL}|\beval|\bsource|(?:^|\s)\.)\s+(?:-\w+\s+){0,3}["']?[<$]\(\s*`;
 const EVALUATES = raw`(?<![\w.])(?:exec|eval|Function|iex|Invoke-Expression)\s*\(`;
 const CREDENTIAL_FILE = raw`(?:\.ssh[/\\](?:id_\w+\b(?!\.pub)|\*)|[~/"']\.ssh/?(?=["'\s]|$)|\.aws[/\\]credentials|\.netrc\b|\.git-credentials|\.gnupg\b|(?:~|HOME\}?)/\.(?:npmrc|pypirc|kube/config|docker/config\.json)|gh/hosts\.yml|\.claude/\.credentials\.json|\.codex/auth\.json|/etc/shadow)`;

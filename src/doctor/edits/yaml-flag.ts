@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isMap, isNode, isScalar, type Pair, parseDocument, type YAMLMap } from 'yaml';
+import { plainFields } from '../../skills/plain-fields.ts';
 
 function pairOf(map: unknown, key: string): Pair | undefined {
   return isMap(map) ? map.items.find((pair) => isScalar(pair.key) && pair.key.value === key) : undefined;
@@ -48,6 +49,8 @@ function withValue(text: string, map: unknown, path: string[], value: boolean, e
  * intended, as in a `{ }` mapping, the document is printed anew with its comments. Undefined if the text is no mapping.
  */
 export function setYamlFlag(text: string, path: string[], value: boolean | undefined, eol: string): string | undefined {
+  const canAppend = text === '' || plainFields(text)?.has(path[0] ?? '') === false;
+  if (canAppend) return value === undefined ? text : withValue(text, undefined, path, value, eol);
   const document = parseDocument(text);
   const parentPath = path.slice(0, -1);
   const parent = document.getIn(parentPath) ?? undefined;
