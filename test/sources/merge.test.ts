@@ -115,7 +115,9 @@ test.each([
 });
 
 test('takes links that stay inside', () => {
-  expect(() => checkLayout('skill', contentOf({ 'd/a': '-> ../b', b: '-> d/./c', 'd/c': '' }))).not.toThrow();
+  expect(() =>
+    checkLayout('skill', contentOf({ 'SKILL.md': '-> d/a', 'd/a': '-> ../b', b: '-> d/./c', 'd/c': '' })),
+  ).not.toThrow();
 });
 
 test('names that lead out, or into git, are not plain', () => {
