@@ -154,7 +154,7 @@ test("servers added with each client's own command are adopted, and adopted inst
   await start(home, 'claude', ['mcp', 'add', '-s', 'user', 'one', '-e', 'LEVEL=claude', ...server]);
   await start(home, 'codex', ['mcp', 'add', 'two', '--env', 'LEVEL=codex', ...server]);
   await start(home, 'copilot', ['mcp', 'add', 'three', '--env', 'LEVEL=copilot', ...server]);
-  expect(home.json('adopt', '--mcp').problems).toEqual([]);
+  expect(home.json('adopt', 'one', 'two', 'three', '--mcp', '--with-values').problems).toEqual([]);
   project.write('CLAUDE.md', 'FIRST_RULE\n');
   project.write('.github/copilot-instructions.md', 'SECOND_RULE\n');
   project.ok('adopt', '--instructions');
