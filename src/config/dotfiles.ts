@@ -28,6 +28,25 @@ export const fileRuleSchema = v.strictObject({
 export type Server = v.InferOutput<typeof serverSchema>;
 type FileRule = v.InferOutput<typeof fileRuleSchema>;
 
+interface Dotfiles {
+  instructions?: boolean;
+  subagents?: boolean;
+  mcp?: Map<string, Server>;
+  files?: FileRule[];
+}
+
+/** Each thing that a config shares, as a config of its own, under a key that outlasts edits to it. */
+export function declarationsIn({ instructions, subagents, mcp, files = [] }: Dotfiles): Map<string, Dotfiles> {
+  const found = new Map<string, Dotfiles>();
+  if (instructions) found.set('instructions', { instructions });
+  if (subagents) found.set('subagents', { subagents });
+  for (const [name, server] of mcp ?? []) found.set(`mcp/${name}`, { mcp: new Map([[name, server]]) });
+  for (const rule of files) {
+    for (const target of rule.targets) found.set(`files/${target}`, { files: [{ ...rule, targets: [target] }] });
+  }
+  return found;
+}
+
 function serverMistake(name: string, server: Server): Mistake | undefined {
   const at = ['mcp', name];
   if (!SERVER_NAME.test(name)) {
@@ -53,10 +72,7 @@ function fileRuleMistake({ source, targets }: FileRule, index: number): Mistake 
   };
 }
 
-export function dotfileMistake(
-  { mcp = new Map(), files = [] }: { mcp?: Map<string, Server>; files?: FileRule[] },
-  inProject: boolean,
-): Mistake | undefined {
+export function dotfileMistake({ mcp = new Map(), files = [] }: Dotfiles, inProject: boolean): Mistake | undefined {
   const servers = [...mcp].map(([name, server]) => serverMistake(name, server));
   return [...servers, ...(inProject ? files.map(fileRuleMistake) : [])].find(Boolean);
 }

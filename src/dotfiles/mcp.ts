@@ -20,7 +20,7 @@ import {
 import { SERVERS } from './subjects.ts';
 
 /** The names of what a server's table holds beside our entries. */
-function extrasIn(table: Document, ours: readonly Entry[]): string[] {
+export function extrasIn(table: Document, ours: readonly Entry[]): string[] {
   const isOurs = (at: string[], value: Entry['value']): boolean =>
     ours.some((entry) => equalValues(entry.at.slice(2), at) && equalValues(entry.value, value));
   return Object.entries(table).flatMap(([name, value]) => {

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Dropped } from '../config/past.ts';
 import type { Scope } from '../config/scope.ts';
 import type { TreeCache } from '../skills/tree.ts';
 import { addStamp, Cache, hasSettled } from '../system/cache.ts';
@@ -16,6 +17,7 @@ export class Caches {
   readonly trees: TreeCache;
   readonly roots: RootCache;
   readonly ignored: Cache<{ stamp: number; skills: string; rules: string[]; ignored: string[] }>;
+  readonly dropped: Cache<{ stamp: string; dropped: Dropped[] }>;
   private readonly readings: Cache<[stamp: number, readings: Readings]>;
   private readonly folder: string;
 
@@ -24,6 +26,7 @@ export class Caches {
     this.trees = new Cache(join(this.folder, 'cache', 'trees.json'));
     this.roots = new Cache(join(this.folder, 'cache', 'roots.json'));
     this.ignored = new Cache(join(this.folder, 'cache', 'ignored.json'));
+    this.dropped = new Cache(join(this.folder, 'cache', 'dropped.json'));
     this.readings = new Cache(join(this.folder, 'cache', 'readings.json'));
   }
 
@@ -61,6 +64,6 @@ export class Caches {
   /** A scope that was never synced gets no files at all. */
   save(): void {
     if (existsSync(this.folder))
-      for (const cache of [this.trees, this.roots, this.ignored, this.readings]) cache.save();
+      for (const cache of [this.trees, this.roots, this.ignored, this.dropped, this.readings]) cache.save();
   }
 }

@@ -1,10 +1,9 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import type { Dropped } from '../config/past.ts';
+import { draftDeclared } from '../dotfiles/declared.ts';
 import { type Disk, Draft } from '../dotfiles/draft.ts';
-import { draftFiles } from '../dotfiles/files.ts';
 import { sealState } from '../dotfiles/generated.ts';
-import { draftInstructions } from '../dotfiles/instructions.ts';
-import { draftServers } from '../dotfiles/mcp.ts';
 import { FILES, SUBAGENTS } from '../dotfiles/subjects.ts';
 import { ABSENT, type Claim, entryKey } from '../plan/action.ts';
 import { isHeld } from '../plan/dotfiles.ts';
@@ -110,16 +109,21 @@ export async function observeDotfiles(
   observer: Observer,
   files: ConfigFiles,
   claims: readonly Claim[],
+  dropped: readonly Dropped[],
   prune: boolean,
 ): Promise<ObservedDotfiles> {
   const { setup, state, preview } = observer;
   const own = claims.filter(({ owner }) => owner === setup.scope.root);
   const seen = new Set<string>();
-  const draft = new Draft(setup, state, own, diskOf(files, preview, seen), prune);
-  draftInstructions(draft);
-  draftServers(draft);
-  if (setup.layers.shared.config.subagents) (await import('../dotfiles/subagents.ts')).draftSubagents(draft);
-  draftFiles(draft);
+  const disk = diskOf(files, preview, seen);
+  const left =
+    dropped.length > 0
+      ? await (await import('../dotfiles/leftovers.ts')).leftoversOf(dropped, setup, state, disk)
+      : undefined;
+  const draft = new Draft(setup, state, own.concat(left?.claims ?? []), disk, prune);
+  draft.strays.push(...(left?.mirrors ?? []));
+  draft.inherited.push(...(left?.claims ?? []));
+  await draftDeclared(draft);
   keepIgnoredOut(observer, draft.mirrors);
 
   const { entries, problems, reach, held, sources } = draft;

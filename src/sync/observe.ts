@@ -1,8 +1,12 @@
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { declarationsIn } from '../config/dotfiles.ts';
+import type { Dropped } from '../config/past.ts';
 import type { Claim } from '../plan/action.ts';
 import { isDotfile } from '../plan/dotfiles.ts';
 import type { Halt, Setup, State, Survey } from '../plan/survey.ts';
 import type { Store } from '../skills/store.ts';
+import { addStamp } from '../system/cache.ts';
 import type { Checkout } from '../system/checkout.ts';
 import { isGone } from '../system/files.ts';
 import type { ConfigFile } from '../tools/tool.ts';
@@ -36,9 +40,22 @@ function haltOf(store: Store, state: State, { prune, preview }: ObserveOptions):
 
 /** A scope that has none, and had none, does not load their code. */
 function hasDotfiles({ layers, scope }: Setup, state: State, claims: readonly Claim[]): boolean {
-  const { instructions, subagents, mcp, files } = layers.shared.config;
-  const isUsed = instructions || subagents || mcp?.size || files?.length || Object.keys(state.placed ?? {}).length;
+  const isUsed = declarationsIn(layers.shared.config).size || Object.keys(state.placed ?? {}).length;
   return Boolean(isUsed) || claims.some(({ owner, subject }) => owner === scope.root && isDotfile(subject));
+}
+
+/** What a project's commits declared, and its config no longer does. Git is asked once for each change of the config. */
+async function droppedDotfiles({ scope, site, layers }: Setup, caches: Caches): Promise<Dropped[]> {
+  const { path } = scope.configFile;
+  const stats = scope.checkout && statSync(path, { throwIfNoEntry: false });
+  if (!stats) return [];
+  const declared = [...declarationsIn(layers.shared.config).keys()];
+  const stamp = JSON.stringify([addStamp(0, stats), declared]);
+  const known = caches.dropped.get(path);
+  if (known?.stamp === stamp) return known.dropped;
+  const dropped = (await import('../config/past.ts')).droppedSince(site.host, scope, declared);
+  caches.dropped.set(path, { stamp, dropped });
+  return dropped;
 }
 
 /** Looks at the disk, and writes nothing. */
@@ -55,9 +72,11 @@ export async function observe(setup: Setup, state: State, options: ObserveOption
   const claims = loadClaims(site.host);
   const goneOwners = new Set([...new Set(claims.map(({ owner }) => owner))].filter(isGone));
   for (const { owner, file } of claims) if (owner === scope.root || goneOwners.has(owner)) files.observe(file);
-  const dotfiles = hasDotfiles(setup, state, claims)
-    ? await (await import('./observe-dotfiles.ts')).observeDotfiles(observer, files, claims, prune)
-    : undefined;
+  const dropped = await droppedDotfiles(setup, caches);
+  const dotfiles =
+    dropped.length > 0 || hasDotfiles(setup, state, claims)
+      ? await (await import('./observe-dotfiles.ts')).observeDotfiles(observer, files, claims, dropped, prune)
+      : undefined;
   return {
     ...setup,
     ...mirrors,

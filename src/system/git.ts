@@ -2,13 +2,14 @@ import { spawnSync } from 'node:child_process';
 import type { Host } from './host.ts';
 import { portablePath } from './paths.ts';
 
-function runGit(host: Host, folder: string, args: string[], input?: string[]): string | undefined {
+function runGit(host: Host, folder: string, args: string[], input?: string): string | undefined {
   // Inside a git hook these name another repository or index.
   const { GIT_DIR: _dir, GIT_WORK_TREE: _tree, GIT_INDEX_FILE: _index, ...env } = host.env;
   const result = spawnSync('git', ['-c', 'core.fsmonitor=false', '--no-optional-locks', ...args], {
     cwd: folder,
-    env,
-    input: input?.map((item) => `${item}\0`).join(''),
+    // A partial clone must not reach for the network to answer.
+    env: { ...env, GIT_NO_LAZY_FETCH: '1' },
+    input,
     encoding: 'utf8',
     maxBuffer: 1 << 30,
   });
@@ -19,7 +20,9 @@ function runGit(host: Host, folder: string, args: string[], input?: string[]): s
 
 /** Asks git a read-only question whose answer is NUL-separated. Undefined if git is missing or fails. */
 export function askGit(host: Host, folder: string, args: string[], input?: string[]): string[] | undefined {
-  return runGit(host, folder, args, input)?.split('\0').slice(0, -1);
+  return runGit(host, folder, args, input?.map((item) => `${item}\0`).join(''))
+    ?.split('\0')
+    .slice(0, -1);
 }
 
 /** The ignored, untracked paths below `folder`, relative to it. A wholly ignored folder is listed once. */
@@ -64,11 +67,31 @@ export function pastBlobs(host: Host, root: string, folder: string): Map<string,
   return blobs;
 }
 
-/** The texts that a file had in its latest commits, newest first. */
-export function committedTexts(host: Host, root: string, path: string, count: number): string[] {
-  const name = `./${portablePath(root, path)}`;
-  const commits =
-    askGit(host, root, ['log', '-z', '--format=%H', '--no-show-signature', `-${count}`, '--', name]) ?? [];
-  // A commit that deleted the file has no text.
-  return commits.map((commit) => runGit(host, root, ['cat-file', 'blob', `${commit}:${name}`]) ?? '');
+/**
+ * The texts that a file had in the latest `depth` commits, newest first, each with the last commit that had it. The
+ * list ends with an empty text where the file did not exist yet.
+ */
+export function committedTexts(
+  host: Host,
+  root: string,
+  path: string,
+  depth: number,
+): { commit: string; text: string }[] {
+  const commits = runGit(host, root, ['rev-list', '--first-parent', `-${depth}`, 'HEAD'])?.match(/\w+/g) ?? [];
+  const names = commits.map((commit) => `${commit}:./${portablePath(root, path)}\n`).join('');
+  const output = (names && runGit(host, root, ['cat-file', '--batch=\u0001'], names)) ?? '';
+  const [found = ''] = output.split(/^\w+:\S+ missing$/m);
+  const texts = [...found.split('\u0001\n').slice(1), ''];
+  return commits.flatMap((commit, index) => {
+    const text = texts[index];
+    return text === undefined || text === texts[index - 1] ? [] : { commit, text };
+  });
+}
+
+/** Whether `path` is as `commit` left it, having been made or changed after `before`, if there is such a commit. */
+export function isAsCommitted(host: Host, root: string, path: string, commit: string, before?: string): boolean {
+  const named = (...args: string[]): number | undefined =>
+    askGit(host, root, ['--literal-pathspecs', ...args, '-z', '--', path])?.length;
+  const made = before ? named('diff', '--name-only', before, commit) : named('ls-files');
+  return Boolean(made) && named('diff', '--name-only', commit) === 0;
 }
