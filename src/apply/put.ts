@@ -11,10 +11,12 @@ import {
 import { dirname, join } from 'node:path';
 import type { MoveStep, PutStep, Step } from '../history/journal.ts';
 import { ABSENT, type Content, type Holding, type Move, type Put, sameHolding } from '../plan/action.ts';
+import { type Copied, copyTree, readOriginal, rememberCopy } from '../skills/copy.ts';
 import type { Manifest } from '../skills/manifest.ts';
-import type { TreeCache } from '../skills/tree.ts';
+import { listTree, type TreeCache } from '../skills/tree.ts';
 import { isInside, realPath } from '../system/paths.ts';
 import { Failure, type Problem } from '../system/problem.ts';
+import { readHolding } from './holding.ts';
 import { cloneTree, type Workbench } from './workbench.ts';
 
 /** An action whose content is staged: `commit` only rechecks and renames. */
@@ -71,8 +73,7 @@ export function prepareNewLink(bench: Workbench, action: Put, recordBefore: Mani
 }
 
 /** Reads every byte: no cache has a say in what may be replaced. */
-async function recheck(path: string, expect: Holding): Promise<void> {
-  const { readHolding } = await import('./holding.ts');
+function recheck(path: string, expect: Holding): void {
   if (!sameHolding(readHolding(path), expect)) throw changedMeanwhile(path);
 }
 
@@ -93,17 +94,25 @@ function strayLinkWarning({ subject, tool }: Put, path: string): Problem {
   };
 }
 
-async function stage(action: Put, staged: string, cache: TreeCache): Promise<{ after: Holding; warnings?: Problem[] }> {
+interface Staged {
+  after: Holding;
+  warnings?: Problem[];
+  copied?: Copied;
+}
+
+async function stage(bench: Workbench, action: Put, staged: string, cache: TreeCache): Promise<Staged> {
   const { content, path, expect } = action;
   if (content.kind === 'absent') return { after: ABSENT };
   if (content.kind === 'copy') {
-    const { copyTree } = await import('../skills/copy.ts');
-    const { manifest, entries } = copyTree(content.from, staged, content.omit, cache);
+    const isNextMirror = action.record === true && bench.lastMirrored?.top === content.from;
+    const original = (isNextMirror && bench.lastMirrored) || readOriginal(content.from, cache);
+    bench.lastMirrored = action.record === true ? original : undefined;
+    const copied = copyTree(original, staged, content.omit);
+    const { manifest, entries } = copied;
     const links = entries.filter(({ stats }) => stats.isSymbolicLink()).map((entry) => join(content.from, entry.path));
     const stray = links.filter((link) => !existsSync(link) || !isInside(realPath(link), content.from));
     const warnings = stray.map((link) => strayLinkWarning(action, link));
-    if (!content.keep || expect.kind !== 'content') return { after: { kind: 'content', manifest }, warnings };
-    const { listTree } = await import('../skills/tree.ts');
+    if (!content.keep || expect.kind !== 'content') return { after: { kind: 'content', manifest }, warnings, copied };
     for (const extra of [...listTree(path).junk, ...content.keep]) {
       if (existsSync(join(path, extra)) && !existsSync(join(staged, extra)))
         await cloneTree(join(path, extra), join(staged, extra));
@@ -116,7 +125,6 @@ async function stage(action: Put, staged: string, cache: TreeCache): Promise<{ a
     const old = lstatSync(path, { throwIfNoEntry: false });
     if (old?.isFile()) chmodSync(staged, old.mode);
   }
-  const { readHolding } = await import('./holding.ts');
   return { after: readHolding(staged) };
 }
 
@@ -127,15 +135,14 @@ export async function preparePut(
   cache: TreeCache,
 ): Promise<Prepared> {
   const { path, expect, content, expendable } = action;
-  const trees = await import('../skills/tree.ts');
   bench.enter(dirname(path));
   const staged = content.kind === 'absent' ? '' : bench.stagingPath(dirname(path));
-  const { after, warnings } = await stage(action, staged, cache);
+  const { after, warnings, copied } = await stage(bench, action, staged, cache);
   const step = putStep(bench, action, after, recordBefore);
-  if (expect.kind === 'content') step.precious = !expendable || holdsRepository(path, trees.listTree(path).junk);
+  if (expect.kind === 'content') step.precious = !expendable || holdsRepository(path, listTree(path).junk);
 
   const commit = async (): Promise<void> => {
-    await recheck(path, expect);
+    recheck(path, expect);
     const isFolder = (entry: string): boolean => entry !== '' && lstatSync(entry).isDirectory();
     // A rename replaces a file or link in one step, but neither replaces a folder nor puts one over them.
     const overwrites = staged !== '' && expect.kind !== 'absent' && !isFolder(staged) && !isFolder(path);
@@ -145,8 +152,7 @@ export async function preparePut(
     if (expect.kind !== 'absent') bench.distrustFolders();
     if (staged === '') return;
     renameSync(staged, path);
-    if (after.kind === 'content' && action.record)
-      trees.rememberTree(cache, path, trees.listTree(path).entries, after.manifest, Date.now());
+    if (copied) rememberCopy(cache, path, copied);
   };
   return { step, commit, warnings };
 }
@@ -160,8 +166,8 @@ export async function prepareMove(bench: Workbench, action: Move): Promise<Prepa
   if (staged) await cloneTree(from, staged);
 
   const commit = async (): Promise<void> => {
-    await recheck(from, expect);
-    await recheck(path, ABSENT);
+    recheck(from, expect);
+    recheck(path, ABSENT);
     renameSync(staged ?? from, path);
     if (staged) await bench.displace(from, step.number);
     bench.distrustFolders();

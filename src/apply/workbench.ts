@@ -1,6 +1,7 @@
-import { appendFileSync, existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { appendFileSync, closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type JournalLine, journalFile, type Step, savedPath } from '../history/journal.ts';
+import type { Original } from '../skills/copy.ts';
 import { isGone, makePrivateFolder } from '../system/files.ts';
 import { ancestors, isProjectPath, realPath } from '../system/paths.ts';
 import { errorCode, Failure } from '../system/problem.ts';
@@ -38,8 +39,11 @@ export class Workbench {
   private readonly staging = new Map<string, string>();
   private readonly stagingFolders: string[] = [];
   private names = 0;
+  private journalFile?: number;
   /** A failed step could not be taken back, so the run must not count as finished. */
   needsRecovery = false;
+  /** The plan puts a skill's copies side by side, so that it is read once. */
+  lastMirrored?: Original;
 
   /** `project` bounds every write that is not to a config file with bounds of its own. */
   constructor(
@@ -52,7 +56,8 @@ export class Workbench {
   }
 
   journal(lines: readonly JournalLine[]): void {
-    appendFileSync(journalFile(this.run), lines.map((line) => `${JSON.stringify(line)}\n`).join(''), { mode: 0o600 });
+    this.journalFile ??= openSync(journalFile(this.run), 'a', 0o600);
+    appendFileSync(this.journalFile, lines.map((line) => `${JSON.stringify(line)}\n`).join(''));
   }
 
   /** The last guard against a repository's links: checks where a write in `folder` would land, then creates it. */
@@ -136,6 +141,8 @@ export class Workbench {
   }
 
   close(): void {
+    if (this.journalFile !== undefined) closeSync(this.journalFile);
+    this.journalFile = undefined;
     for (const folder of this.stagingFolders) removeQuietly(folder);
   }
 }

@@ -73,6 +73,13 @@ function settleRivalEdits(decided: Ruling[]): void {
   }
 }
 
+/** A skill's copies follow one another, so that it is read once for all tools. */
+function inCopyOrder(puts: Put[]): Put[] {
+  const isCopy = ({ record }: Put): boolean => record === true;
+  const bySubject = ({ subject: a = '' }: Put, { subject: b = '' }: Put): number => (a < b ? -1 : Number(a > b));
+  return [...puts.filter((put) => !isCopy(put)), ...puts.filter(isCopy).sort(bySubject)];
+}
+
 /** Decides what to do. Pure: every command and the daemon act on, or report, this one plan. */
 export function makePlan(survey: Survey): Plan {
   const removable = (place: Place): boolean => mayRemove(survey, place);
@@ -109,7 +116,7 @@ export function makePlan(survey: Survey): Plan {
     actions: [
       ...entries.actions.filter(isExclude),
       ...removals.map((removal) => (isExcluded(survey, removal.path) ? { ...removal, personal: true } : removal)),
-      ...puts,
+      ...inCopyOrder(puts),
       ...planPlaceholders(survey, decided),
       ...entries.actions.filter((action) => !isExclude(action)),
     ],

@@ -3,6 +3,7 @@ import {
   closeSync,
   fchmodSync,
   futimesSync,
+  lstatSync,
   mkdirSync,
   openSync,
   symlinkSync,
@@ -12,18 +13,44 @@ import {
 import { isOmitted, type Manifest } from './manifest.ts';
 import { entryBytes, entryLine, listTree, pathIn, rememberTree, type TreeCache, type TreeEntry } from './tree.ts';
 
-/**
- * Copies a file or folder, less junk and `omit`, and returns the manifest of what it wrote. Inner links stay links,
- * and the owner can always change the copy. Times are kept, so that any later edit of the copy changes its stamp.
- */
-export function copyTree(
-  from: string,
-  to: string,
-  omit: readonly string[] = [],
-  cache?: TreeCache,
-): { manifest: Manifest; entries: TreeEntry[] } {
+const MAX_HELD_BYTES = 16 << 20;
+
+/** A file or folder, read for copying. One reading can serve several copies. */
+export interface Original {
+  top: string;
+  entries: TreeEntry[];
+  /** Each file's bytes and manifest line. A large tree's are read as it is copied. */
+  held?: Map<TreeEntry, Read>;
+}
+
+type Read = [bytes: Buffer, line: string];
+
+function read(top: string, entry: TreeEntry): Read {
+  const bytes = entryBytes(top, entry);
+  return [bytes, entryLine(entry, bytes)];
+}
+
+export function readOriginal(top: string, cache?: TreeCache): Original {
   const listedAt = Date.now();
-  const entries = listTree(from).entries.filter(({ path }) => !isOmitted(path, omit));
+  const { entries } = listTree(top);
+  const files = entries.filter(({ stats }) => !stats.isDirectory());
+  if (files.reduce((sum, { stats }) => sum + stats.size, 0) > MAX_HELD_BYTES) return { top, entries };
+  const held = new Map(files.map((entry) => [entry, read(top, entry)]));
+  if (cache) rememberTree(cache, top, entries, [...held.values()].map(([, line]) => line).join(''), listedAt);
+  return { top, entries, held };
+}
+
+export interface Copied {
+  entries: TreeEntry[];
+  manifest: Manifest;
+}
+
+/**
+ * Copies all but junk and `omit`. Inner links stay links, and the owner can always change the copy. Times are kept,
+ * so that any later edit of the copy changes its stamp.
+ */
+export function copyTree(original: Original, to: string, omit: readonly string[] = []): Copied {
+  const entries = original.entries.filter(({ path }) => !isOmitted(path, omit));
   let manifest = '';
   for (const entry of entries) {
     const { stats } = entry;
@@ -33,8 +60,8 @@ export function copyTree(
       chmodSync(target, (stats.mode & 0o777) | 0o700);
       continue;
     }
-    const bytes = entryBytes(from, entry);
-    manifest += entryLine(entry, bytes);
+    const [bytes, line] = original.held?.get(entry) ?? read(original.top, entry);
+    manifest += line;
     if (stats.isSymbolicLink()) {
       symlinkSync(bytes, target);
       continue;
@@ -51,6 +78,14 @@ export function copyTree(
   for (const { path, stats } of entries) {
     if (stats.isDirectory()) utimesSync(pathIn(to, path), stats.atimeMs / 1000, stats.mtimeMs / 1000);
   }
-  if (cache && omit.length === 0) rememberTree(cache, from, entries, manifest, listedAt);
-  return { manifest, entries };
+  return { entries, manifest };
+}
+
+/** Caches a copy that is now in place. Anything done to it since has left a fresh time, and then it is not cached. */
+export function rememberCopy(cache: TreeCache, top: string, { entries, manifest }: Copied): void {
+  const stamped = entries.flatMap(({ path }) => {
+    const stats = lstatSync(pathIn(top, path), { throwIfNoEntry: false });
+    return stats ? { path, stats } : [];
+  });
+  if (stamped.length === entries.length) rememberTree(cache, top, stamped, manifest, Date.now());
 }

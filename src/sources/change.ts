@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { ABSENT, type Put } from '../plan/action.ts';
-import { copyTree } from '../skills/copy.ts';
+import { copyTree, readOriginal } from '../skills/copy.ts';
 import { type Problem, toProblem } from '../system/problem.ts';
 import { type Draft, draftOf } from './clashes.ts';
 import {
@@ -66,7 +66,7 @@ export async function attempt(session: Session, skill: string, work: () => Promi
 /** Under the skill's own name, which `validate` compares with the frontmatter. */
 function stage({ scratch }: Session, name: string, content: Files, over?: Present): string {
   const folder = join(scratch.newFolder(), name);
-  if (over) copyTree(over.skill.real, folder);
+  if (over) copyTree(readOriginal(over.skill.real), folder);
   writeContent(folder, content, over?.content);
   return folder;
 }

@@ -149,6 +149,7 @@ export class Transaction {
 
   /** Without a commit, the next writer treats the run as killed. */
   close(): void {
+    this.started?.bench.close();
     this.release();
   }
 }
