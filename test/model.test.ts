@@ -8,7 +8,6 @@ import { look, reconcile } from '../src/sync/reconcile.ts';
 import { undo } from '../src/sync/undo.ts';
 import { UsageFailure } from '../src/system/problem.ts';
 import { sandbox, skillText } from './support/sandbox.ts';
-import { stamped } from './support/world.ts';
 
 const TOOLS = ['claude', 'codex', 'copilot'];
 const REQUEST = { command: 'test', origin: 'command' };
@@ -140,10 +139,16 @@ class World {
     await this.expectSettled();
   }
 
+  /** Here a sync follows an edit within one tick of the clock, so the next may still fill a cache. */
+  stamped() {
+    const all = Object.entries(this.home.snapshot('..', { stamps: true, skip: ['cache'] }));
+    return Object.fromEntries(all.filter(([path]) => !/\/scopes\/[^/]+$/.test(path)));
+  }
+
   async expectSettled() {
-    const before = stamped(this.home);
+    const before = this.stamped();
     expect((await reconcile(this.host, this.scope, REQUEST)).changes).toEqual([]);
-    expect(stamped(this.home)).toEqual(before);
+    expect(this.stamped()).toEqual(before);
 
     const sight = await look(this.host, this.scope);
     for (const { skill, cells } of (await readTable(sight)).rows) {

@@ -7,7 +7,7 @@ import { makePlan, type Plan } from '../plan/plan.ts';
 import type { Setup, State, Survey } from '../plan/survey.ts';
 import type { Store } from '../skills/store.ts';
 import type { Host } from '../system/host.ts';
-import { realPath } from '../system/paths.ts';
+import { isInside, realPath } from '../system/paths.ts';
 import { hasErrors, type Problem } from '../system/problem.ts';
 import { Caches } from './caches.ts';
 import { changeClaims } from './claims.ts';
@@ -16,6 +16,7 @@ import { isUndisturbed, type Mark, readMark } from './mark.ts';
 import { observe } from './observe.ts';
 import type { Preview } from './preview.ts';
 import type { Outcome, Proposer, Request, Sight } from './request.ts';
+import { rememberRoot } from './root-listing.ts';
 import { loadSetup } from './setup.ts';
 import { type LoadedState, loadState, notePlaced, scopeFolder } from './state.ts';
 import type { Transaction } from './transaction.ts';
@@ -164,6 +165,11 @@ class Reconciliation {
     }
     // Our own line in git's ignore file has outdated the cached answer, which the next run would then rewrite.
     if (this.changes.some(({ path }) => path === survey.exclude?.file.path)) await readIgnored(survey, this.caches);
+    for (const { path: root } of survey.roots) {
+      const touches = (action: Action): boolean =>
+        isInside(action.path, root) || (action.op === 'move' && isInside(action.from, root));
+      if (this.changes.some(touches)) rememberRoot(root, this.caches.roots);
+    }
     this.caches.save();
     return run;
   }

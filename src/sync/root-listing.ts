@@ -1,4 +1,4 @@
-import { readlinkSync, statSync } from 'node:fs';
+import { readlinkSync, statSync, utimesSync } from 'node:fs';
 import { sep } from 'node:path';
 import { addStamp, type Cache, hasSettled } from '../system/cache.ts';
 import { listFolder } from '../system/files.ts';
@@ -38,4 +38,20 @@ export function listRoot(root: string, cache: RootCache): RootListing {
   }
   if (hasSettled(stats, listedAt)) cache.set(root, [stamp, [...listing.keys()], [...listing.values()]]);
   return listing;
+}
+
+const BACKDATE_SECONDS = 3;
+
+/**
+ * Caches a root that we have just changed, or the next run would have to. Its time is set back first, so that a
+ * further change within the same tick of the clock still shows.
+ */
+export function rememberRoot(root: string, cache: RootCache): void {
+  try {
+    const earlier = Date.now() / 1000 - BACKDATE_SECONDS;
+    utimesSync(root, earlier, earlier);
+    listRoot(root, cache);
+  } catch (error) {
+    if (errorCode(error) === undefined) throw error;
+  }
 }

@@ -25,15 +25,10 @@ export function visible(home) {
   return home.snapshot('.', { skip: ['.local', '.git'] });
 }
 
-/** Every file beside and in the home folder, with its inode and time. Only caches may be written by an idle run. */
-export function stamped(place) {
-  const all = Object.entries(place.snapshot('~/..', { stamps: true, skip: ['cache'] }));
-  return Object.fromEntries(all.filter(([path]) => !/\/scopes\/[^/]+$/.test(path)));
-}
-
 /** Asserts that a sync succeeds and leaves every file, our state included, untouched. */
 export function expectSettled(place) {
-  const before = stamped(place);
+  const everything = () => place.snapshot('~/..', { stamps: true });
+  const before = everything();
   place.ok('sync');
-  expect(stamped(place)).toEqual(before);
+  expect(everything()).toEqual(before);
 }
