@@ -215,3 +215,36 @@ describe('switches of skills that went missing, where there are no copies', () =
     expect(home.kind('.codex/config.toml')).toBe('absent');
   });
 });
+
+describe('undo', () => {
+  test('of a first init leaves no store behind, and no warning', () => {
+    const project = sandbox().repository();
+    project.skill('pdf', { root: '.claude/skills' });
+    const before = project.snapshot();
+    project.ok('init', '--yes');
+    expect(codes(project, 'undo')).toEqual([]);
+    expect(project.snapshot()).toEqual(before);
+  });
+
+  test('of a run that is taken back already says so, and is not recorded', () => {
+    const home = sandbox();
+    home.skill('pdf');
+    home.ok('init');
+    home.ok('undo');
+    expect(home.ok('undo', '1').stdout).toContain('nothing is left of run 1');
+    expect(home.json('history').runs).toHaveLength(2);
+  });
+
+  test('with a damaged history takes back what it can, and names the rest', () => {
+    const home = sandbox();
+    home.skill('pdf');
+    home.ok('init');
+    home.write('.local/state/skills-sync/scopes/user/history/1/saved/1', '{');
+    expect(home.run('undo')).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining('what it could'),
+      stderr: expect.stringContaining('[state-corrupt]'),
+    });
+    expect([home.kind('.claude/skills/pdf'), home.kind(CONFIG)]).toEqual(['absent', 'file']);
+  });
+});

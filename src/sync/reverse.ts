@@ -28,6 +28,23 @@ function kept({ path, subject }: Step): Failure {
   });
 }
 
+/** A folder that was made empty, as the store is, goes only if it is empty once the other steps are taken back. */
+function madeFolder(step: Step): boolean {
+  return (
+    step.op === 'put' && step.before.kind === 'absent' && sameHolding(step.after, { kind: 'content', manifest: '' })
+  );
+}
+
+/** The file's text before and after an edit. */
+function savedTexts(path: string): { before?: string; after?: string } {
+  try {
+    return { ...JSON.parse(readFileSync(path, 'utf8')) };
+  } catch {
+    const message = 'What the history saved of an edit is damaged or gone, so that edit stays.';
+    throw new Failure({ code: 'state-corrupt', path, message, fix: 'Take the edit back by hand.' });
+  }
+}
+
 /** Turns a run's steps, last first, into the actions that take them back. */
 class Reverser {
   private readonly holdings = new Map<string, Holding>();
@@ -84,7 +101,7 @@ class Reverser {
 
   private edit(step: EditStep, problems: Problem[]): Action[] {
     const { file, path, reversals, claims } = step;
-    const { before, after } = JSON.parse(readFileSync(savedPath(this.folder, step.number), 'utf8'));
+    const { before, after } = savedTexts(savedPath(this.folder, step.number));
     const { document, problem } = new ConfigFiles(this.host, this.preview).observe(file);
     if (problem) throw new Failure(problem);
     const isTaken = (about: About): boolean => !this.spared.has(about.subject);
@@ -121,7 +138,7 @@ class Reverser {
     const result = { actions: [] as Action[], problems: [] as Problem[], changed: new Set<string>() };
     for (const step of steps.toReversed()) {
       try {
-        if (this.spared.has(step.subject)) continue;
+        if (this.spared.has(step.subject) || madeFolder(step)) continue;
         result.actions.push(
           ...(step.op === 'put'
             ? this.put(step)
@@ -158,7 +175,9 @@ export function planUndo(host: Host, folder: string): { actions: Action[]; probl
 
 /** Removes the folders that a run made, where they are empty again. */
 export function dropMadeFolders(folder: string): void {
-  for (const made of readJournal(folder).madeFolders.toReversed())
+  const { madeFolders, steps } = readJournal(folder);
+  const folders = [...madeFolders, ...steps.filter(madeFolder).map(({ path }) => path)];
+  for (const made of folders.sort((a, b) => b.length - a.length))
     if (!isGone(made) && isEmptyFolder(made)) rmdirSync(made);
 }
 

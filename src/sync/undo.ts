@@ -59,7 +59,8 @@ export async function undo(host: Host, scope: Scope, id: number | undefined, dry
 
     const applied = await transaction.apply(actions, new Caches(host, scope), 'subject');
     dropMadeFolders(folder);
-    const run = transaction.commit(applied.problems.length === 0 ? undone.id : undefined);
+    const isRepeat = applied.done.length === 0 && undoneIds(listRuns(home)).has(undone.id);
+    const run = transaction.commit(applied.problems.length === 0 && !isRepeat ? undone.id : undefined);
     return { undone, run, changes: applied.done, problems: [...problems, ...applied.problems] };
   } finally {
     transaction?.close();

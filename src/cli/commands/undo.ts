@@ -35,8 +35,10 @@ export async function run(invocation: Invocation): Promise<Report> {
   } = await undo(host, scope, id === undefined ? undefined : Number(id), dryRun);
   const redone =
     !dryRun && changes.length > 0 && (await wouldRedo(host, scope, new Set(changes.map(({ path }) => path))));
+  const isIdle = changes.length === 0 && problems.length === 0;
+  const did = `${dryRun ? 'would undo' : 'undid'}${problems.length > 0 ? ' what it could of' : ''}`;
   const summary = undone
-    ? `${dryRun ? 'would undo' : 'undid'} run ${undone.id}, \`${undone.command}\`.`
+    ? `${isIdle ? 'nothing is left of' : did} run ${undone.id}, \`${undone.command}\`.`
     : 'nothing to undo.';
   return {
     scope,
