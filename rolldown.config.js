@@ -10,6 +10,15 @@ const noExternalSubcommands = {
   },
 };
 
+/** With LOG_STREAM or LOG_TOKENS set, yaml prints into our output; and it asks the environment at every token. */
+const quietYaml = {
+  name: 'quiet-yaml',
+  transform: {
+    filter: { id: /yaml[/\\]dist[/\\]/ },
+    handler: (code) => code.replace(/node_process\.env\.LOG_\w+/g, 'false'),
+  },
+};
+
 const bytecode = {
   name: 'bytecode',
   writeBundle: () => void execFileSync(process.execPath, ['scripts/bytecode.js'], { stdio: 'inherit' }),
@@ -21,7 +30,7 @@ export default defineConfig({
   platform: 'node',
   // jsonc-parser's UMD entry cannot be bundled.
   resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
-  plugins: [noExternalSubcommands, bytecode],
+  plugins: [noExternalSubcommands, quietYaml, bytecode],
   output: {
     dir: 'dist',
     format: 'cjs',

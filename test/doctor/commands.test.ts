@@ -86,3 +86,9 @@ test.each(['description: d\nuser-invocable: false', 'description: a --- b'])(
     expect([home.list('.agents/skills/a'), home.read('.agents/skills/a/SKILL.md')]).toEqual([['SKILL.md'], text]);
   },
 );
+
+test("the YAML parser's debug variables do not reach the output", () => {
+  const home = sandbox({ LOG_STREAM: 'app', LOG_TOKENS: '1' });
+  home.write('a/SKILL.md', '---\nname: a\ndescription: d # for the parser\n---\n');
+  expect(home.json('validate', 'a').problems).toEqual([]);
+});

@@ -17,7 +17,7 @@ const VALUES: Record<string, (setup: Setup, typed: Expectation) => string[]> = {
   skill: ({ store, site }, { args }) =>
     [...store.byId.keys(), ...(site.project ? userSkillIds(site.host) : [])].filter((id) => !args.includes(id)),
   tool: toolIds,
-  side: (setup) => ['store', 'upstream', ...toolIds(setup)],
+  side: (setup) => ['store', 'upstream', 'merged', ...toolIds(setup)],
   profile: ({ layers }, { args }) =>
     args[0] === 'use' ? [...definedProfiles(layers.local?.config ?? {}, layers.shared.config).keys()] : [],
 };
