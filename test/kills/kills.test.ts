@@ -193,13 +193,14 @@ test.each(['init', 'sync', 'disable', 'update', 'undo'])(
 );
 
 describe('an add that is killed between two skills', () => {
+  let between = 1;
   function halfAdded() {
-    for (let step = 1; ; step++) {
+    for (; ; between++) {
       const home = sandbox({ GIT_ALLOW_PROTOCOL: 'file' });
       home.ok('new', 'mine');
       const env = { TMPDIR: home.at('../tmp').dir, NODE_OPTIONS: `--require ${TRIPWIRE}` };
       const killed = (at, ...args) => home.at('.', { ...env, TRIP_AT: `${at}` }).run(...args).code === null;
-      expect(killed(step, 'add', published(home, 1), '--yes')).toBe(true);
+      expect(killed(between, 'add', published(home, 1), '--yes')).toBe(true);
       if (home.list('.agents/skills').length === 2) return { home, killed };
     }
   }
