@@ -17,7 +17,7 @@ export class Caches {
   readonly trees: TreeCache;
   readonly roots: RootCache;
   readonly ignored: Cache<{ stamp: number; skills: string; rules: string[]; ignored: string[] }>;
-  readonly dropped: Cache<{ stamp: string; dropped: Dropped[] }>;
+  readonly dropped: Cache<{ declared: string; config: number; index: number; dropped: Dropped[] }>;
   private readonly readings: Cache<[stamp: number, readings: Readings]>;
   private readonly folder: string;
 

@@ -44,17 +44,22 @@ function hasDotfiles({ layers, scope }: Setup, state: State, claims: readonly Cl
   return Boolean(isUsed) || claims.some(({ owner, subject }) => owner === scope.root && isDotfile(subject));
 }
 
-/** What a project's commits declared, and its config no longer does. Git is asked once for each change of the config. */
+/** What a project's commits declared, and its config no longer does. Git is asked once both it and the config have changed. */
 async function droppedDotfiles({ scope, site, layers }: Setup, caches: Caches): Promise<Dropped[]> {
   const { path } = scope.configFile;
-  const stats = scope.checkout && statSync(path, { throwIfNoEntry: false });
+  const index = scope.checkout && statSync(join(scope.checkout.gitFolder, 'index'), { throwIfNoEntry: false });
+  const stats = index && statSync(path, { throwIfNoEntry: false });
   if (!stats) return [];
   const declared = [...declarationsIn(layers.shared.config).keys()];
-  const stamp = JSON.stringify([addStamp(0, stats), declared]);
+  const stamps = { declared: JSON.stringify(declared), config: addStamp(0, stats), index: addStamp(0, index) };
   const known = caches.dropped.get(path);
-  if (known?.stamp === stamp) return known.dropped;
-  const dropped = (await import('../config/past.ts')).droppedSince(site.host, scope, declared);
-  caches.dropped.set(path, { stamp, dropped });
+  const kept = known?.declared === stamps.declared ? known : undefined;
+  if (kept?.config === stamps.config) return kept.dropped;
+  const dropped =
+    kept?.index === stamps.index
+      ? kept.dropped
+      : (await import('../config/past.ts')).droppedSince(site.host, scope, declared);
+  caches.dropped.set(path, { ...stamps, dropped });
   return dropped;
 }
 
