@@ -103,7 +103,21 @@ describe('enable and disable', () => {
   });
 });
 
+test("brackets in a skill's own name make no glob of it", () => {
+  const home = sandbox();
+  home.skill('a[1]');
+  home.skill('a1');
+  home.ok('disable', 'a[1]');
+  expect(home.list('.claude/skills')).toEqual(['a1']);
+});
+
 describe('the command line', () => {
+  test('with --json, a usage error is JSON too', () => {
+    expect(sandbox().json('sync', '--nope').problems).toMatchObject([
+      { code: 'bad-option', message: expect.stringContaining('--nope') },
+    ]);
+  });
+
   test.each([
     [['disable', 'revew'], '"review"'],
     [['disable', 'review', '--tool', 'codx'], '"codex"'],

@@ -137,6 +137,7 @@ describe('promise 2: what we report is what the client loads', () => {
     expect(result.stderr).toContain('skills-sync disable mine --global --tool codex');
     expect(home.kind('.codex/config.toml')).toBe('absent');
     expect(cell(project, 'mine', 'codex').loads).toBe(true);
+    expect(codes(project, 'status').filter((code) => code === 'cannot-switch')).toHaveLength(1);
     project.ok('sync');
   });
 

@@ -13,6 +13,8 @@ import { problemLines, tidyProblems } from './problems.ts';
 import { clearProgress, isTerminal, print, STDERR, STDOUT, write } from './terminal.ts';
 import { neutralise } from './text.ts';
 
+const HELP_HINT = 'Run `skills-sync --help` to see the commands.';
+
 function toOption({ flags, summary, choices, many, required }: OptionSpec): Option {
   const option = new Option(flags, summary).makeOptionMandatory(required === true);
   if (choices) option.choices(choices);
@@ -31,18 +33,17 @@ function readHost(folder = '.'): Host {
   return { home: realPath(homedir()), cwd: realpathSync.native(folder), env: process.env, platform: process.platform };
 }
 
+function printJson({ scope, json, problems }: Report): void {
+  const document = { version: 1, scope: scope?.kind, root: scope?.root, ...json, problems: tidyProblems(problems) };
+  write(STDOUT, `${neutralise(JSON.stringify(document, null, 2), '\n')}\n`);
+}
+
 function present(host: Host, report: Report, json: boolean | undefined): void {
-  const problems = tidyProblems(report.problems);
-  const { scope, lines, closing = [] } = report;
   clearProgress();
-  if (json) {
-    const document = { version: 1, scope: scope?.kind, root: scope?.root, ...report.json, problems };
-    write(STDOUT, `${neutralise(JSON.stringify(document, null, 2), '\n')}\n`);
-    return;
-  }
-  print(host, STDOUT, lines);
-  print(host, report.problemsAreResult ? STDOUT : STDERR, problemLines(problems, host.home));
-  print(host, STDOUT, closing);
+  if (json) return printJson(report);
+  print(host, STDOUT, report.lines);
+  print(host, report.problemsAreResult ? STDOUT : STDERR, problemLines(tidyProblems(report.problems), host.home));
+  print(host, STDOUT, report.closing ?? []);
 }
 
 /** The command as typed, without what only shaped its output. Credentials in a URL never reach the history. */
@@ -97,7 +98,7 @@ export async function runProgram(argv: string[]): Promise<number> {
       writeOut: (text) => write(STDOUT, text),
       outputError: (text) => write(STDERR, neutralise(withoutCredentials(text), '\n')),
     })
-    .showHelpAfterError('Run `skills-sync --help` to see the commands.');
+    .showHelpAfterError(HELP_HINT);
   for (const option of COMMON_OPTIONS) program.addOption(toOption(option));
   const name = argv.find((word, index) => !word.startsWith('-') && argv[index - 1] !== '-C');
   const isBare = name === undefined && !argv.includes('--help') && !argv.includes('-h');
@@ -115,7 +116,12 @@ export async function runProgram(argv: string[]): Promise<number> {
     await program.parseAsync(isBare ? ['status', ...argv] : argv, { from: 'user' });
     return exitCode;
   } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
-    throw error;
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode !== 0 && argv.includes('--json')) {
+      const message = withoutCredentials(error.message.replace(/^error: /, ''));
+      const { problem } = new UsageFailure({ code: 'bad-option', message, fix: HELP_HINT });
+      printJson({ json: {}, lines: [], problems: [problem] });
+    }
+    return error.exitCode === 0 ? 0 : 2;
   }
 }

@@ -90,6 +90,12 @@ export function cellProblems(skill: Skill, tool: Tool, cell: Explained): Problem
   return problems;
 }
 
-export function tableProblems({ rows }: Table): Problem[] {
-  return rows.flatMap(({ skill, cells }) => [...cells].flatMap(([tool, cell]) => cellProblems(skill, tool, cell)));
+/** Leaves out what one of the `known` problems says already. */
+export function tableProblems({ rows }: Table, known: readonly Problem[] = []): Problem[] {
+  const keyOf = ({ code, skill, tools }: Problem): string => `${code}\0${skill}\0${tools?.join()}`;
+  const told = new Set(known.map(keyOf));
+  const problems = rows.flatMap(({ skill, cells }) =>
+    [...cells].flatMap(([tool, cell]) => cellProblems(skill, tool, cell)),
+  );
+  return problems.filter((problem) => !told.has(keyOf(problem)));
 }

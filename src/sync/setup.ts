@@ -112,6 +112,10 @@ export async function loadSetup(host: Host, scope: Scope, preview?: Preview, unc
     unchanged?.path === path
       ? unchanged
       : readStore(path, preview && ((skills, real) => preview.amendSkills(skills, path, real)));
+  // Brackets or braces in a skill's own name make no glob of it.
+  for (const layer of [layers.shared, layers.local]) {
+    if (layer) layer.globs = layer.globs.filter(([key]) => /[*?]/.test(key) || !store.byId.has(key));
+  }
   await applyProfiles(layers, store.byId);
   const noLinks = linksAreRefused(host);
   return { site, scope, layers, store, noLinks, tools: setUpTools(site, scope, layers, store, noLinks) };

@@ -85,7 +85,7 @@ export async function run(invocation: Invocation<{ all?: boolean }>): Promise<Re
       ...table.views.flatMap(({ problems }) => problems),
       ...disagreements,
       ...(survey.dotfiles?.problems ?? []),
-      ...tableProblems(table),
+      ...tableProblems(table, outcome.problems),
     ],
     unsettled: changes.length > 0,
   };
