@@ -10,7 +10,7 @@ export interface Decision {
 
 const ON_BY_DEFAULT: Decision = { on: true };
 
-export function settingFor(setting: SkillSetting | undefined, tool: string): boolean | undefined {
+function settingFor(setting: SkillSetting | undefined, tool: string): boolean | undefined {
   return typeof setting === 'object' ? (setting.get(tool) ?? setting.get('all')) : setting;
 }
 

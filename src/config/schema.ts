@@ -3,7 +3,7 @@ import { CLIENTS_WITH_HOMES } from '../tools/custom.ts';
 import { fileRuleSchema, serverSchema } from './dotfiles.ts';
 import { EDIT_POLICIES, isTable, tableOf } from './values.ts';
 
-export const MODES = ['auto', 'link', 'copy', 'native'] as const;
+const MODES = ['auto', 'link', 'copy', 'native'] as const;
 
 export type Mode = (typeof MODES)[number];
 export type EditPolicy = (typeof EDIT_POLICIES)[number];

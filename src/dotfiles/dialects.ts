@@ -14,7 +14,7 @@ export interface Dialect {
   read(table: Document): Server | undefined;
 }
 
-export const REFERENCE = /\$\{[A-Za-z_]\w*(?::-[^}]*)?\}/;
+const REFERENCE = /\$\{[A-Za-z_]\w*(?::-[^}]*)?\}/;
 
 export const hasReference = (text: string): boolean => REFERENCE.test(text);
 

@@ -30,7 +30,7 @@ export function importLine(setup: Setup, file: string, label = 'skills-sync'): s
   return `@${portablePath(dirname(realPath(file)), instructionsPath(setup))}#${label}`;
 }
 
-export const sameText = (a: string | undefined, b: string | undefined): boolean =>
+const sameText = (a: string | undefined, b: string | undefined): boolean =>
   a !== undefined && b !== undefined && normalText(a) === normalText(b);
 
 export const normalText = (text: string): string => text.replaceAll('\r\n', '\n').trim();

@@ -25,7 +25,7 @@ export type RunLabel = Pick<Run, 'command' | 'origin'>;
 
 export const UNDO: RunLabel = { command: 'undo', origin: 'command' };
 
-export const historyFolder = (scopeFolder: string): string => join(scopeFolder, 'history');
+const historyFolder = (scopeFolder: string): string => join(scopeFolder, 'history');
 
 export const runFolder = (scopeFolder: string, id: number): string => join(historyFolder(scopeFolder), String(id));
 

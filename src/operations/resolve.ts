@@ -16,7 +16,7 @@ import { findCandidates } from './candidates.ts';
 const RESOLVABLE = new Set(['edited-copy', 'differs-from-store', 'foreign-link']);
 
 /** The places where a skill is in conflict with the store. */
-export function contestedPlaces(survey: Survey, id: string): Place[] {
+function contestedPlaces(survey: Survey, id: string): Place[] {
   const decided = makePlan(survey).decided.all;
   return decided
     .filter(({ place, verdict }) => place.mirror.subject === id && RESOLVABLE.has(verdict.problem?.code ?? ''))

@@ -4,7 +4,7 @@ import { Failure } from '../system/problem.ts';
 import { JUNK } from './junk.ts';
 import { type Manifest, manifestLine } from './manifest.ts';
 
-export const TREE_LIMITS = { files: 20_000, depth: 32, fileBytes: 256 << 20, bytes: 1 << 30 };
+const TREE_LIMITS = { files: 20_000, depth: 32, fileBytes: 256 << 20, bytes: 1 << 30 };
 
 export interface TreeEntry {
   /** Relative, with forward slashes; empty for the top. */

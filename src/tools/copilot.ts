@@ -34,7 +34,7 @@ function userPaths(host: Host, file: string, key: string): string[] {
   return Array.isArray(list) ? list.filter((item) => typeof item === 'string') : [];
 }
 
-export function copilotTrusts(host: Host, folder: string): boolean {
+function copilotTrusts(host: Host, folder: string): boolean {
   if (host.env.COPILOT_ALLOW_ALL === 'true') return true;
   return userPaths(host, 'config.json', 'trustedFolders').some((trusted) => isInside(folder, realPath(trusted)));
 }
