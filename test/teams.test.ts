@@ -156,6 +156,7 @@ describe('personal choices', () => {
     project.write('.agents/skills/a/.env', 'TOKEN=1');
     project.skill('mine');
     project.ok('sync');
+    expectSettled(project);
     project.commit();
     expect([project.kind('.claude/skills/a/.env'), project.kind('.claude/skills/mine/SKILL.md')]).toEqual([
       'absent',
@@ -163,7 +164,17 @@ describe('personal choices', () => {
     ]);
     expect(project.git('ls-files')).not.toMatch(/mine|\.env|\.codex/);
     cloneOf(project).ok('sync', '--check');
+  });
+
+  test('an ignored skill that is added by force gets a mirror that can be committed', () => {
+    const { project } = team();
     expectSettled(project);
+    project.write('.gitignore', '.agents/skills/mine\n');
+    project.skill('mine');
+    project.ok('sync');
+    project.git('add', '--force', '.agents/skills/mine');
+    project.ok('sync');
+    expect(dirty(project)).toContain('.claude/skills/mine');
   });
 
   test('hiding a user skill gives the same committed files on a machine that lacks it', () => {

@@ -16,8 +16,8 @@ export interface Ignored {
   files: ReadonlyMap<string, string[]>;
 }
 
-const stampOf = (files: string[]): number =>
-  files.reduce((stamp, file) => addStamp(stamp, statSync(file, { throwIfNoEntry: false })), 0);
+const stampOf = (files: string[], start = 0): number =>
+  files.reduce((stamp, file) => addStamp(stamp, statSync(file, { throwIfNoEntry: false })), start);
 
 /** Starting git costs as much as the rest of a small sync, so its answer is kept until one of its inputs changes. */
 async function ignoredSkills({ store, site }: Setup, checkout: Checkout, caches: Caches): Promise<string[]> {
@@ -38,14 +38,20 @@ async function ignoredSkills({ store, site }: Setup, checkout: Checkout, caches:
     ),
     join(checkout.commonFolder, 'info', 'exclude'),
     join(checkout.commonFolder, 'config'),
-    join(checkout.gitFolder, 'index'),
     join(host.home, '.gitconfig'),
     ...['config', 'ignore'].map((name) => join(configHome(host), 'git', name)),
     ...(askGit(host, checkout.root, ['config', '-z', '--path', 'core.excludesFile']) ?? []),
   ];
-  const stamp = stampOf(rules);
+  let stamp = stampOf(rules);
   const paths = inside.map((place) => place.slice(checkout.root.length + 1).replaceAll(sep, '/'));
-  const ignored = ignoredAmong(host, checkout.root, paths).flatMap(
+  const matched = ignoredAmong(host, checkout.root, paths, true);
+  // The index changes with every commit, and matters only to a skill that a rule matches.
+  if (matched.length > 0) {
+    const index = join(checkout.gitFolder, 'index');
+    stamp = stampOf([index], stamp);
+    rules.push(index);
+  }
+  const ignored = ignoredAmong(host, checkout.root, matched).flatMap(
     (path) => places.get(join(checkout.root, path)) ?? [],
   );
   caches.ignored.set(store.real, { stamp, skills, rules, ignored });

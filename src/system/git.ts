@@ -30,18 +30,16 @@ export function ignoredBelow(host: Host, folder: string): string[] {
   const listed = askGit(host, folder, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
   const paths = (listed ?? []).map((path) => path.replace(/\/$/, ''));
   // ls-files also names a folder that merely holds nothing but ignored files.
-  return paths.length === 0 ? [] : ignoredAmong(host, folder, paths);
+  return ignoredAmong(host, folder, paths);
 }
 
-export function ignoredAmong(host: Host, folder: string, paths: string[]): string[] {
+/** With `evenIfTracked`, git need not search its index for each path, which is slow for many. */
+export function ignoredAmong(host: Host, folder: string, paths: string[], evenIfTracked = false): string[] {
+  if (paths.length === 0) return [];
+  const args = ['check-ignore', '-z', '--stdin', ...(evenIfTracked ? ['--no-index'] : [])];
   // The prefix keeps a leading colon from being read as pathspec magic.
-  const listed = askGit(
-    host,
-    folder,
-    ['check-ignore', '-z', '--stdin'],
-    paths.map((path) => `./${path}`),
-  );
-  return (listed ?? []).map((path) => path.slice(2));
+  const prefixed = paths.map((path) => `./${path}`);
+  return (askGit(host, folder, args, prefixed) ?? []).map((path) => path.slice(2));
 }
 
 /** Every blob that a file below `folder` has had in a commit leading to HEAD, by path relative to `root`. */
