@@ -47,18 +47,18 @@ function hasDotfiles({ layers, scope }: Setup, state: State, claims: readonly Cl
 /** What a project's commits declared, and its config no longer does. Git is asked once both it and the config have changed. */
 async function droppedDotfiles({ scope, site, layers }: Setup, caches: Caches): Promise<Dropped[]> {
   const { path } = scope.configFile;
-  const index = scope.checkout && statSync(join(scope.checkout.gitFolder, 'index'), { throwIfNoEntry: false });
-  const stats = index && statSync(path, { throwIfNoEntry: false });
-  if (!stats) return [];
+  const stats = scope.checkout && statSync(path, { throwIfNoEntry: false });
+  if (!stats || !scope.checkout) return [];
+  const index = statSync(join(scope.checkout.gitFolder, 'index'), { throwIfNoEntry: false });
   const declared = [...declarationsIn(layers.shared.config).keys()];
   const stamps = { declared: JSON.stringify(declared), config: addStamp(0, stats), index: addStamp(0, index) };
   const known = caches.dropped.get(path);
   const kept = known?.declared === stamps.declared ? known : undefined;
   if (kept?.config === stamps.config) return kept.dropped;
-  const dropped =
-    kept?.index === stamps.index
-      ? kept.dropped
-      : (await import('../config/past.ts')).droppedSince(site.host, scope, declared);
+  const mayKnowMore = index !== undefined && kept?.index !== stamps.index;
+  const dropped = mayKnowMore
+    ? (await import('../config/past.ts')).droppedSince(site.host, scope, declared)
+    : (kept?.dropped ?? []);
   caches.dropped.set(path, { ...stamps, dropped });
   return dropped;
 }
