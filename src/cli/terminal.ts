@@ -8,7 +8,6 @@ export const STDERR = 2;
 
 type Stream = typeof STDOUT | typeof STDERR;
 
-const ATOMIC_PIPE_BYTES = 512;
 const PROGRESS_AFTER_MS = 300;
 
 const streamOf = (stream: Stream): NodeJS.WriteStream => (stream === STDOUT ? process.stdout : process.stderr);
@@ -23,17 +22,20 @@ export function isTerminal(descriptor: 0 | Stream): boolean {
 
 let streaming = false;
 
+/** Writes directly for as long as that works; a stream takes what a full pipe leaves over, and all that follows. */
 export function write(stream: Stream, text: string): void {
+  let rest = Buffer.from(text);
   try {
-    streaming ||= text.length * 3 > ATOMIC_PIPE_BYTES || isTerminal(stream);
-    if (!streaming) return void writeSync(stream, text);
+    streaming ||= isTerminal(stream);
+    while (!streaming && rest.length > 0) rest = rest.subarray(writeSync(stream, rest));
   } catch (error) {
     if (errorCode(error) === 'EPIPE') return;
     streaming = true;
   }
+  if (rest.length === 0) return;
   // A reader that stops early, like `head`, is no fault.
   if (streamOf(stream).listenerCount('error') === 0) streamOf(stream).on('error', () => {});
-  streamOf(stream).write(text);
+  streamOf(stream).write(rest);
 }
 
 export function usesColour({ env }: Host, stream: Stream): boolean {
