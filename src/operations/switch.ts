@@ -155,9 +155,10 @@ export async function switchSkills(
   const matched = new Map<Wish, Set<string>>();
   const steps = wishes.map((wish) => switching(wish, (ids) => matched.set(wish, new Set(ids))));
   const outcome = await reconcile(host, scope, { ...request, steps });
-  const sight = outcome.run === undefined ? outcome : await look(host, scope, outcome);
   const concerned = new Set([...matched.values()].flatMap((ids) => [...ids]));
+  const sight = outcome.run === undefined ? outcome : await look(host, scope, outcome, concerned);
   const rows = request.dryRun ? [] : (await readTable(sight, concerned)).rows;
+  if (outcome.run !== undefined) outcome.caches.save();
   const unmet = [...matched].flatMap(([wish, ids]) =>
     shortfalls(
       rows.filter(({ skill }) => ids.has(skill.id)),

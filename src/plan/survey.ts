@@ -112,7 +112,7 @@ export interface Place {
 export interface ObservedRoot {
   tool: string;
   path: string;
-  /** Everything that it holds now. */
+  /** Everything that it holds now; for a link, with its text. */
   names: ReadonlyMap<string, unknown>;
   places: Place[];
   /** It has to exist even when empty. */

@@ -9,7 +9,6 @@ import type { Decided, Ruling } from './decided.ts';
 import type { WantedEntry } from './entries.ts';
 import { staysMirrored, type Verdict } from './mirrors.ts';
 import type { ObservedFile, ObservedSwitch, Place, Survey, SwitchTarget } from './survey.ts';
-import { mirrorPath } from './wanted.ts';
 
 export interface Toggles {
   entries: WantedEntry[];
@@ -152,7 +151,12 @@ export function wantedToggles(survey: Survey, decided: Decided): Toggles {
     const control = observed.setup.tool.switch;
     if (!control) continue;
     const draft = new ToggleDraft(survey, observed, control, result);
-    for (const target of observed.targets) draft.add(target, decided.get(mirrorPath(observed.setup, target.id)));
+    const ids = new Set(observed.targets.map(({ id }) => id));
+    const rulings = decided.all.filter(
+      ({ place: { mirror } }) => mirror.tool === observed.setup.tool.id && ids.has(mirror.subject),
+    );
+    const byId = new Map(rulings.map((ruling) => [ruling.place.mirror.subject, ruling]));
+    for (const target of observed.targets) draft.add(target, byId.get(target.id));
   }
   return result;
 }

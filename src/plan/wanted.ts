@@ -1,4 +1,4 @@
-import { sep } from 'node:path';
+import { relative, sep } from 'node:path';
 import { decide, isOnForAll } from '../config/decide.ts';
 import type { Skill } from '../skills/scan.ts';
 import type { Mirror, Setup, State, ToolSetup } from './survey.ts';
@@ -38,4 +38,9 @@ export function wantedMirror(
 
 export function mirrorPath({ root }: ToolSetup, id: string): string {
   return root + sep + id;
+}
+
+/** Our link to a skill is this, and the skill's path in the store. */
+export function linkPrefix(store: Setup['store'], { root, junctions }: ToolSetup): string {
+  return (junctions ? store.path : relative(root, store.path)) + sep;
 }

@@ -125,9 +125,11 @@ async function readFiles(
   const spellings = [...new Set([...names].flatMap((name) => [name, name.replaceAll('-', ' ')]))];
   const paths = new Set(own.map(([path]) => path));
   const isNamed = (path: string): boolean => paths.has(path) || names.has(basename(dirname(path)).replaceAll(' ', '-'));
-  const mentions = (path: string, bytes: Buffer): boolean =>
-    isNamed(path) || spellings.some((name) => bytes.includes(name));
-  const readings = await caches.readingsOf(stamped(files.values()), mentions);
+  const everyFile = stamped(files.values());
+  const hints = await caches.nameHintsOf(everyFile);
+  const mayBeNamesake = ([path]: [string, Stats]): boolean =>
+    isNamed(path) || spellings.some((name) => hints.get(path)?.includes(name));
+  const readings = await caches.readingsOf(everyFile.filter(mayBeNamesake));
   files.forEach(({ path }, real) => {
     const all = readings.get(path);
     if (isNamed(path) || (all && Object.values(all).some(({ name }) => name !== undefined && names.has(name))))

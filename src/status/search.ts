@@ -1,6 +1,7 @@
 import { lstatSync, type Stats, statSync } from 'node:fs';
 import { sep } from 'node:path';
 import type { Survey } from '../plan/survey.ts';
+import { linkPrefix } from '../plan/wanted.ts';
 import { SKILL_FILE, type Skill, scanSkills } from '../skills/scan.ts';
 import { realPath } from '../system/paths.ts';
 import { errorCode } from '../system/problem.ts';
@@ -25,16 +26,16 @@ export class Searcher {
   readonly files = new Map<string, SkillFile>();
   private readonly seen = new Map<string, { skills: Skill[]; isAll: boolean }>();
 
-  constructor({ store, roots }: Survey) {
+  constructor({ store, roots, tools }: Survey) {
     const inStore = store.skills.filter(({ id, relative }) => id === relative);
     for (const skill of store.skills) this.noteFile(skill.real);
     this.seen.set(store.real, { skills: inStore, isAll: false });
-    for (const { path, places, names } of roots) {
-      const skills: Skill[] = [];
-      for (const { mirror, found } of places) {
-        const skill = found.kind === 'link' && found.leads === 'source' ? store.byId.get(mirror.subject) : undefined;
-        if (skill) skills.push(skill.id === skill.relative ? skill : { ...skill, relative: skill.id });
-      }
+    for (const setup of tools) {
+      const { path, names } = roots.find(({ tool }) => tool === setup.tool.id) ?? {};
+      if (!path || !names) continue;
+      const prefix = linkPrefix(store, setup);
+      const linked = store.skills.filter(({ id, relative }) => names.get(id) === prefix + relative);
+      const skills = linked.map((skill) => (skill.id === skill.relative ? skill : { ...skill, relative: skill.id }));
       this.seen.set(path, { skills, isAll: skills.length === names.size });
     }
   }

@@ -11,6 +11,12 @@ import type { RootCache } from './root-listing.ts';
 import { scopeFolder } from './state.ts';
 
 const MAX_SKILL_FILE_BYTES = 64 << 20;
+/** A `name` key and its value, which may start on a later line and go on in an indented one. */
+const NAME_KEY = /name['"]?[ \t]*:\s*.{0,200}(?:\r?\n[ \t].{0,200})?/g;
+const MOST_HINTS = 8;
+
+type SkillFiles = Iterable<[path: string, stats?: Stats]>;
+type ByStamp<T> = Cache<[stamp: number, value: T]>;
 
 /** A scope's caches. Each is opened on first use. */
 export class Caches {
@@ -18,7 +24,8 @@ export class Caches {
   readonly roots: RootCache;
   readonly ignored: Cache<{ stamp: number; skills: string; rules: string[]; ignored: string[] }>;
   readonly dropped: Cache<{ declared: string; config: number; index: number; dropped: Dropped[] }>;
-  private readonly readings: Cache<[stamp: number, readings: Readings]>;
+  private readonly readings: ByStamp<Readings>;
+  private readonly nameHints: ByStamp<string>;
   private readonly folder: string;
 
   constructor(host: Host, scope: Pick<Scope, 'kind' | 'root'>) {
@@ -27,33 +34,45 @@ export class Caches {
     this.roots = new Cache(join(this.folder, 'cache', 'roots.json'));
     this.ignored = new Cache(join(this.folder, 'cache', 'ignored.json'));
     this.dropped = new Cache(join(this.folder, 'cache', 'dropped.json'));
+    this.nameHints = new Cache(join(this.folder, 'cache', 'names.json'));
     this.readings = new Cache(join(this.folder, 'cache', 'readings.json'));
   }
 
-  /**
-   * What each client makes of these SKILL.md files, by real path. The YAML parser is loaded only for files that have
-   * changed. A file that cannot be read is left out, as is an unknown one that `matters` turns down.
-   */
-  async readingsOf(
-    files: Iterable<[path: string, stats?: Stats]>,
-    matters?: (path: string, bytes: Buffer) => boolean,
-  ): Promise<Map<string, Readings>> {
-    const result = new Map<string, Readings>();
-    let parser: typeof import('../tools/readings/index.ts') | undefined;
+  /** What each client makes of these SKILL.md files, by real path. The parser is loaded only if one has changed. */
+  readingsOf(files: SkillFiles): Promise<Map<string, Readings>> {
+    return this.derived(this.readings, files, async (bytes) =>
+      (await import('../tools/readings/index.ts')).readSkillFile(bytes),
+    );
+  }
+
+  /** The text that may give each its name: enough to rule most out as namesakes, far cheaper than a reading. */
+  nameHintsOf(files: SkillFiles): Promise<Map<string, string>> {
+    return this.derived(
+      this.nameHints,
+      files,
+      (bytes) => bytes.toString().match(NAME_KEY)?.slice(0, MOST_HINTS).join('\n') ?? '',
+    );
+  }
+
+  /** A file that cannot be read is left out. */
+  private async derived<T>(
+    cache: ByStamp<T>,
+    files: SkillFiles,
+    derive: (bytes: Buffer) => T | Promise<T>,
+  ): Promise<Map<string, T>> {
+    const result = new Map<string, T>();
     for (const [path, knownStats] of files) {
       try {
         const stats = knownStats ?? statSync(path);
         const stamp = addStamp(0, stats);
-        const known = this.readings.get(path);
-        if (known?.[0] === stamp) result.set(path, known[1]);
-        if (known?.[0] === stamp || !stats.isFile() || stats.size > MAX_SKILL_FILE_BYTES) continue;
-        const readAt = Date.now();
-        const bytes = readFileSync(path);
-        if (matters && !matters(path, bytes)) continue;
-        parser ??= await import('../tools/readings/index.ts');
-        const readings = parser.readSkillFile(bytes);
-        result.set(path, readings);
-        if (hasSettled(stats, readAt)) this.readings.set(path, [stamp, readings]);
+        if (!stats.isFile() || stats.size > MAX_SKILL_FILE_BYTES) continue;
+        let known = cache.get(path);
+        if (known?.[0] !== stamp) {
+          const readAt = Date.now();
+          known = [stamp, await derive(readFileSync(path))];
+          if (hasSettled(stats, readAt)) cache.set(path, known);
+        }
+        result.set(path, known[1]);
       } catch (error) {
         if (errorCode(error) === undefined) throw error;
       }
@@ -64,6 +83,7 @@ export class Caches {
   /** A scope that was never synced gets no files at all. */
   save(): void {
     if (existsSync(this.folder))
-      for (const cache of [this.trees, this.roots, this.ignored, this.dropped, this.readings]) cache.save();
+      for (const cache of [this.trees, this.roots, this.ignored, this.dropped, this.readings, this.nameHints])
+        cache.save();
   }
 }

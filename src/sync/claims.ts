@@ -24,5 +24,7 @@ export function changeClaims(host: Host, { claim = [], release = [] }: Partial<C
   if (claim.length + release.length === 0) return;
   const keyOf = ({ owner, file, entry }: Claim): string => owner + entryKey(file, entry);
   const replaced = new Set([...claim, ...release].map(keyOf));
-  writeStored(claimsFile(host), { claims: [...loadClaims(host).filter((old) => !replaced.has(keyOf(old))), ...claim] });
+  const before = loadClaims(host);
+  const claims = [...before.filter((old) => !replaced.has(keyOf(old))), ...claim];
+  if (JSON.stringify(claims) !== JSON.stringify(before)) writeStored(claimsFile(host), { claims });
 }

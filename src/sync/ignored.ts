@@ -62,11 +62,15 @@ async function ignoredSkills({ store, site }: Setup, checkout: Checkout, caches:
 export async function ignoredFiles(
   { store, site, scope }: Setup,
   whole: ReadonlySet<string>,
+  only?: ReadonlySet<string>,
 ): Promise<Map<string, string[]>> {
   const { ignoredBelow } = await import('../system/git.ts');
   const owners = new Map(store.skills.filter(({ id }) => !whole.has(id)).map((skill) => [skill.real, skill.id]));
   const files = new Map<string, string[]>();
-  for (const folder of [store.real, ...store.linkedTo].filter((real) => isProjectPath(real, scope.root))) {
+  const [single] = only?.size === 1 ? store.skills.filter(({ id }) => only.has(id)) : [];
+  for (const folder of (single ? [single.real] : [store.real, ...store.linkedTo]).filter((real) =>
+    isProjectPath(real, scope.root),
+  )) {
     for (const path of ignoredBelow(site.host, folder).map((name) => join(folder, name))) {
       const real = ancestors(path, folder)
         .slice(1)
@@ -78,10 +82,10 @@ export async function ignoredFiles(
   return files;
 }
 
-export async function readIgnored(setup: Setup, caches: Caches): Promise<Ignored> {
+export async function readIgnored(setup: Setup, caches: Caches, only?: ReadonlySet<string>): Promise<Ignored> {
   const { checkout } = setup.scope;
   if (!checkout || setup.store.skills.length === 0) return { skills: new Set(), files: new Map() };
   const skills = new Set(await ignoredSkills(setup, checkout, caches));
   const copying = setup.tools.some(({ enabled, mode }) => enabled && mode === 'copy');
-  return { skills, files: copying ? await ignoredFiles(setup, skills) : new Map() };
+  return { skills, files: copying ? await ignoredFiles(setup, skills, only) : new Map() };
 }

@@ -1,8 +1,7 @@
-import { relative, sep } from 'node:path';
 import { decide } from '../config/decide.ts';
 import { ABSENT } from '../plan/action.ts';
 import type { Found, Mirror, Place, Setup, State, Survey, ToolSetup } from '../plan/survey.ts';
-import { hasPrivateCopies, isTooDeep, mirrorPath, wantedMirror } from '../plan/wanted.ts';
+import { hasPrivateCopies, isTooDeep, linkPrefix, mirrorPath, wantedMirror } from '../plan/wanted.ts';
 import { isReserved } from '../skills/junk.ts';
 import type { Skill } from '../skills/scan.ts';
 import { foldName, isProjectPath, realPath } from '../system/paths.ts';
@@ -18,6 +17,7 @@ export interface Observer {
   ignored: Ignored;
   inspector: Inspector;
   preview?: Preview;
+  only?: ReadonlySet<string>;
 }
 
 export type ObservedMirrors = Pick<Survey, 'places' | 'roots' | 'problems'>;
@@ -61,9 +61,9 @@ async function observeStrays(observer: Observer, toolSetup: ToolSetup, strays: R
 }
 
 async function observeRoot(observer: Observer, toolSetup: ToolSetup, listing: RootListing): Promise<Place[]> {
-  const { setup, state, ignored, inspector } = observer;
+  const { setup, state, ignored, inspector, only } = observer;
   const { store, scope } = setup;
-  const { tool, root, onEdit, junctions } = toolSetup;
+  const { tool, onEdit, junctions } = toolSetup;
   const strays: RootListing = new Map();
   listing.forEach((entry, name) => {
     if (!store.byId.has(name) && !isReserved(name) && !name.startsWith('.')) strays.set(name, entry);
@@ -77,7 +77,7 @@ async function observeRoot(observer: Observer, toolSetup: ToolSetup, listing: Ro
   const lookalikes = new Map(
     [...strays.keys()].filter((name) => !leaving.has(name)).map((name) => [foldName(name), name]),
   );
-  const toStore = (junctions ? store.path : relative(root, store.path)) + sep;
+  const toStore = linkPrefix(store, toolSetup);
 
   const whenAbsent = (mirror: Mirror, skill: Skill): Found => {
     const lookalike = lookalikes.size > 0 ? lookalikes.get(foldName(skill.id)) : undefined;
@@ -92,7 +92,7 @@ async function observeRoot(observer: Observer, toolSetup: ToolSetup, listing: Ro
     });
   };
 
-  for (const skill of store.skills) {
+  for (const skill of only ? store.skills.filter(({ id }) => only.has(id)) : store.skills) {
     const { id } = skill;
     const entry = listing.get(id);
     const path = mirrorPath(toolSetup, id);

@@ -52,7 +52,8 @@ function findTargets(
   foreign: ReturnType<typeof foreignSkills>,
 ): SwitchTarget[] {
   const { layers, scope, store } = setup;
-  const isOff = (id: string): boolean => !decide(layers, id, tool.id).on || !isOnForAll(layers, id, tool.id);
+  const isOff = (id: string): boolean =>
+    !decide(layers, id, tool.id).on || (layers.local?.exists === true && !isOnForAll(layers, id, tool.id));
   const isCopy = ({ mirror, found }: Place): boolean =>
     mirror.tool === tool.id && (mirror.want === 'copy' || found.kind === 'content');
   const copies = new Map(

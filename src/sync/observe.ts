@@ -25,6 +25,8 @@ export interface ObserveOptions {
   caches: Caches;
   prune?: boolean;
   preview?: Preview;
+  /** Look at just these skills' mirrors. The plan then holds for them alone, and must not be applied. */
+  only?: ReadonlySet<string>;
 }
 
 export function excludeFile({ commonFolder }: Checkout): ConfigFile {
@@ -67,9 +69,9 @@ async function droppedDotfiles({ scope, site, layers }: Setup, caches: Caches): 
 export async function observe(setup: Setup, state: State, options: ObserveOptions): Promise<Survey> {
   const { caches, preview, prune = false } = options;
   const { scope, store, site } = setup;
-  const ignored = await readIgnored(setup, caches);
+  const ignored = await readIgnored(setup, caches, options.only);
   const inspector = new Inspector(setup, state, caches.trees);
-  const observer = { setup, state, ignored, inspector, preview };
+  const observer = { setup, state, ignored, inspector, preview, only: options.only };
   const mirrors = await observeMirrors(observer, caches.roots);
   const files = new ConfigFiles(site.host, preview);
   const switches = await observeSwitches(setup, mirrors.places, ignored, files, caches);

@@ -202,10 +202,10 @@ class Reconciliation {
 }
 
 /** Observes and plans, and changes nothing. After a run that left the store alone, `earlier` saves reading it again. */
-export async function look(host: Host, scope: Scope, earlier?: Sight): Promise<Sight> {
+export async function look(host: Host, scope: Scope, earlier?: Sight, only?: ReadonlySet<string>): Promise<Sight> {
   const caches = earlier?.caches ?? new Caches(host, scope);
   const setup = await loadSetup(host, scope, undefined, earlier?.survey.store);
-  const survey = await observe(setup, loadState(host, scope).state, { caches });
+  const survey = await observe(setup, loadState(host, scope).state, { caches, only });
   return { survey, plan: makePlan(survey), caches };
 }
 

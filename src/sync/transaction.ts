@@ -14,6 +14,7 @@ import { changeClaims } from './claims.ts';
 import { type Mark, readMark, writeMark } from './mark.ts';
 import { loadState, noteStep, saveState, scopeFolder } from './state.ts';
 
+const STEPS_PER_PROGRESS = 16;
 const LOCK_PATIENCE_MS = 120_000;
 
 export const lockFolder = (host: Host): string => join(stateFolder(host), 'lock');
@@ -122,7 +123,7 @@ export class Transaction {
       onStep: (step) => {
         noteStep(this.state, step);
         this.steps.push(step);
-        progress?.(this.steps.length - before, actions.length);
+        if (this.steps.length % STEPS_PER_PROGRESS === 0) progress?.(this.steps.length - before, actions.length);
       },
     };
     if (!atomic) return applyActions(bench, actions, hooks);
