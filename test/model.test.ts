@@ -139,16 +139,11 @@ class World {
     await this.expectSettled();
   }
 
-  /** Here a sync follows an edit within one tick of the clock, so the next may still fill a cache. */
-  stamped() {
-    const all = Object.entries(this.home.snapshot('..', { stamps: true, skip: ['cache'] }));
-    return Object.fromEntries(all.filter(([path]) => !/\/scopes\/[^/]+$/.test(path)));
-  }
-
   async expectSettled() {
-    const before = this.stamped();
+    const everything = () => this.home.snapshot('..', { stamps: true });
+    const before = everything();
     expect((await reconcile(this.host, this.scope, REQUEST)).changes).toEqual([]);
-    expect(this.stamped()).toEqual(before);
+    expect(everything()).toEqual(before);
 
     const sight = await look(this.host, this.scope);
     for (const { skill, cells } of (await readTable(sight)).rows) {

@@ -81,9 +81,9 @@ export class Caches {
   }
 
   /** A scope that was never synced gets no files at all. */
-  save(): void {
+  save(leastChanges = 1): void {
     if (existsSync(this.folder))
       for (const cache of [this.trees, this.roots, this.ignored, this.dropped, this.readings, this.nameHints])
-        cache.save();
+        cache.save(leastChanges);
   }
 }

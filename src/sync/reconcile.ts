@@ -21,6 +21,9 @@ import { loadSetup } from './setup.ts';
 import { type LoadedState, loadState, notePlaced, scopeFolder } from './state.ts';
 import type { Transaction } from './transaction.ts';
 
+const SECOND_RUN_MS = 60_000;
+const WORTH_CACHING = 20;
+
 /** Another run wrote while this one planned without the lock. */
 class StalePlan extends Error {}
 
@@ -170,7 +173,9 @@ class Reconciliation {
         isInside(action.path, root) || (action.op === 'move' && isInside(action.from, root));
       if (this.changes.some(touches)) rememberRoot(root, this.caches.roots);
     }
-    this.caches.save();
+    // What the run before left too fresh to cache is no reason for an idle second run to write.
+    const isSecondRun = !this.transaction && Date.now() - Date.parse(this.mark?.time ?? '') < SECOND_RUN_MS;
+    this.caches.save(isSecondRun ? WORTH_CACHING : 1);
     return run;
   }
 

@@ -21,7 +21,7 @@ export function hasSettled(stats: Stats, now: number): boolean {
 export class Cache<T> {
   private entries?: Record<string, T>;
   private readonly used = new Set<string>();
-  private changed = false;
+  private changes = 0;
 
   constructor(private readonly path: string) {}
 
@@ -33,13 +33,13 @@ export class Cache<T> {
   set(key: string, value: T): void {
     this.used.add(key);
     this.load()[key] = value;
-    this.changed = true;
+    this.changes++;
   }
 
   /** Unused entries go only once they are the majority: a command may have needed just a few. */
-  save(): void {
-    if (!this.changed) return;
-    this.changed = false;
+  save(leastChanges: number): void {
+    if (this.changes < leastChanges) return;
+    this.changes = 0;
     const all = Object.entries(this.load());
     const prune = this.used.size > 50 && all.length > 2 * this.used.size;
     const entries = prune ? Object.fromEntries(all.filter(([key]) => this.used.has(key))) : this.entries;
