@@ -4,7 +4,7 @@ import { parseDocument } from '../formats/read.ts';
 import { readText } from '../system/files.ts';
 import { expandPath, type Host } from '../system/host.ts';
 import { isProjectPath, realPath } from '../system/paths.ts';
-import { toProblem, UsageFailure } from '../system/problem.ts';
+import { outsideProject, toProblem, UsageFailure } from '../system/problem.ts';
 import type { ConfigFile } from '../tools/tool.ts';
 import { dotfileMistake } from './dotfiles.ts';
 import { compileGlobs, type Globs } from './globs.ts';
@@ -78,10 +78,7 @@ async function loadLayer(
   let text: string | undefined;
   let document: unknown;
   try {
-    if (within && !isProjectPath(realPath(path), within)) {
-      const fix = 'Replace the link with a real file or folder.';
-      throw new UsageFailure({ code: 'outside-project', message: 'A link leads this config out of the project.', fix });
-    }
+    if (within && !isProjectPath(realPath(path), within)) throw new UsageFailure(outsideProject(path));
     text = read(path);
     if (text === undefined) return { file, exists: false, config: {}, skills: new Map(), globs: [] };
     document = parseDocument(text, 'toml', path);

@@ -34,8 +34,8 @@ export function outsideProject(path: string): Problem {
     code: 'outside-project',
     severity: 'error',
     path,
-    message: 'A link leads this out of the project, or into .git, so it is left alone.',
-    fix: 'Replace the link with a real file or folder.',
+    message: 'By its path or through a link, this lies outside the project or under .git, so it is left alone.',
+    fix: 'Use a path inside the project, or replace the link with a real file or folder.',
   };
 }
 

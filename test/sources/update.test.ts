@@ -34,7 +34,7 @@ describe('update', () => {
     expect(home.snapshot('.agents/skills')).toEqual(upstream.snapshot('skills'));
     expect(pinsOf(home).pdf.commit).toBe(commit);
     expect(home.json('update').changes).toEqual([]);
-    home.ok('undo');
+    expect(home.ok('undo').stdout).not.toContain('.local/state');
     expect(home.read(PDF)).toBe(steps());
     expect(home.run('update', '--check').code).toBe(1);
   });
