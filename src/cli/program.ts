@@ -35,7 +35,8 @@ function readHost(folder = '.'): Host {
 
 function printJson({ scope, json, problems }: Report): void {
   const document = { version: 1, scope: scope?.kind, root: scope?.root, ...json, problems: tidyProblems(problems) };
-  write(STDOUT, `${neutralise(JSON.stringify(document, null, 2), '\n')}\n`);
+  write(STDOUT, neutralise(JSON.stringify(document, null, 2), '\n'));
+  write(STDOUT, '\n');
 }
 
 function present(host: Host, report: Report, json: boolean | undefined): void {

@@ -13,13 +13,19 @@ export const WIDTH = 80;
 export const styled = (style: Style, text: string): Span => ({ text, style });
 
 /** Control characters, and those that reorder or break a line. */
-const UNSAFE = /[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu;
+// oxlint-disable-next-line no-control-regex
+const UNSAFE = /[\0-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu;
+
+const UNSAFE_BUT = {
+  '\n': new RegExp(`(?!\\n)${UNSAFE.source}`, 'gu'),
+  '\t': new RegExp(`(?!\\t)${UNSAFE.source}`, 'gu'),
+};
 
 const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
 /** Makes text from skills and file names harmless on a terminal. */
-export function neutralise(text: string, keep = ''): string {
-  return text.replace(UNSAFE, (character) => (keep.includes(character) ? character : escaped(character)));
+export function neutralise(text: string, keep?: '\n' | '\t'): string {
+  return text.replace(keep ? UNSAFE_BUT[keep] : UNSAFE, escaped);
 }
 
 export function renderLine(line: Line, home: string, colour: boolean): string {

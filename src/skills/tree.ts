@@ -70,7 +70,8 @@ export function entryLine(entry: TreeEntry, bytes: Buffer): string {
   return manifestLine({ kind: entryKind(entry), blob: blobId(bytes), path: entry.path });
 }
 
-export type TreeCache = Cache<[stamp: number, paths: string, manifest: Manifest]>;
+/** A tree's entry names the entry of its content, which a skill and its copies share. */
+export type TreeCache = Cache<[stamp: number, contentKey: string] | [paths: string, manifest: Manifest]>;
 
 /** Folders are stamped too, so an added or removed file shows without listing them again. */
 function isUnchanged(top: string, stamp: number, paths: string): boolean {
@@ -91,13 +92,18 @@ export function rememberTree(
 ): void {
   if (!entries.every(({ stats }) => stats.isSymbolicLink() || hasSettled(stats, listedAt))) return;
   const stamp = entries.reduce((sum, { stats }) => addStamp(sum, stats), 0);
-  cache.set(top, [stamp, entries.map(({ path }) => path).join('\0'), manifest]);
+  const paths = entries.map(({ path }) => path).join('\0');
+  const contentKey = blobId(Buffer.from(`${paths}\0\0${manifest}`));
+  if (!cache.get(contentKey)) cache.set(contentKey, [paths, manifest]);
+  cache.set(top, [stamp, contentKey]);
 }
 
 /** Without a cache, every byte is read. */
 export function readManifest(top: string, cache?: TreeCache): Manifest {
-  const known = cache?.get(top);
-  if (Array.isArray(known) && isUnchanged(top, known[0], known[1])) return known[2];
+  const [stamp, contentKey = ''] = cache?.get(top) ?? [];
+  const [paths, known] = (stamp !== undefined && cache?.get(contentKey)) || [];
+  if (typeof stamp === 'number' && typeof paths === 'string' && known !== undefined && isUnchanged(top, stamp, paths))
+    return known;
   const listedAt = Date.now();
   const { entries } = listTree(top);
   const files = entries.filter(({ stats }) => !stats.isDirectory());

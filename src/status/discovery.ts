@@ -1,4 +1,3 @@
-import type { Stats } from 'node:fs';
 import { basename, dirname, sep } from 'node:path';
 import type { Survey } from '../plan/survey.ts';
 import type { Skill } from '../skills/scan.ts';
@@ -107,13 +106,13 @@ async function readFiles(
   caches: Caches,
   only?: readonly Skill[],
 ): Promise<Map<string, Readings | undefined>> {
-  const stamped = (some: Iterable<SkillFile | undefined>): [string, Stats][] =>
-    [...some].flatMap((file): [string, Stats][] => (file ? [[file.path, file.stats]] : []));
+  const stamped = (some: Iterable<SkillFile | undefined>): Set<SkillFile['content']> =>
+    new Set([...some].flatMap((file) => (file ? [file.content] : [])));
   const namesIn = (all: Readings | undefined): string[] => Object.values(all ?? {}).flatMap(({ name }) => name ?? []);
   const result = new Map<string, Readings | undefined>();
   if (!only) {
     const readings = await caches.readingsOf(stamped(files.values()));
-    files.forEach(({ path }, real) => result.set(real, readings.get(path)));
+    files.forEach(({ content: [path] }, real) => result.set(real, readings.get(path)));
     return result;
   }
 
@@ -123,14 +122,14 @@ async function readFiles(
     ...[...(await caches.readingsOf(own)).values()].flatMap(namesIn),
   ]);
   const spellings = [...new Set([...names].flatMap((name) => [name, name.replaceAll('-', ' ')]))];
-  const paths = new Set(own.map(([path]) => path));
+  const paths = new Set([...own].map(([path]) => path));
   const isNamed = (path: string): boolean => paths.has(path) || names.has(basename(dirname(path)).replaceAll(' ', '-'));
   const everyFile = stamped(files.values());
   const hints = await caches.nameHintsOf(everyFile);
-  const mayBeNamesake = ([path]: [string, Stats]): boolean =>
+  const mayBeNamesake = ([path]: SkillFile['content']): boolean =>
     isNamed(path) || spellings.some((name) => hints.get(path)?.includes(name));
-  const readings = await caches.readingsOf(everyFile.filter(mayBeNamesake));
-  files.forEach(({ path }, real) => {
+  const readings = await caches.readingsOf([...everyFile].filter(mayBeNamesake));
+  files.forEach(({ content: [path] }, real) => {
     const all = readings.get(path);
     if (isNamed(path) || (all && Object.values(all).some(({ name }) => name !== undefined && names.has(name))))
       result.set(real, all);

@@ -1,6 +1,6 @@
 import { lstatSync, type Stats, statSync } from 'node:fs';
 import { sep } from 'node:path';
-import type { Survey } from '../plan/survey.ts';
+import type { Place, Survey } from '../plan/survey.ts';
 import { linkPrefix } from '../plan/wanted.ts';
 import { SKILL_FILE, type Skill, scanSkills } from '../skills/scan.ts';
 import { realPath } from '../system/paths.ts';
@@ -10,7 +10,8 @@ import type { Tool } from '../tools/tool.ts';
 export interface SkillFile {
   /** The real path. */
   path: string;
-  stats: Stats;
+  /** The file to read: itself, or the original of an exact copy. */
+  content: [path: string, stats: Stats];
   isLink: boolean;
 }
 
@@ -31,13 +32,22 @@ export class Searcher {
     for (const skill of store.skills) this.noteFile(skill.real);
     this.seen.set(store.real, { skills: inStore, isAll: false });
     for (const setup of tools) {
-      const { path, names } = roots.find(({ tool }) => tool === setup.tool.id) ?? {};
+      const { path, names, places = [] } = roots.find(({ tool }) => tool === setup.tool.id) ?? {};
       if (!path || !names) continue;
       const prefix = linkPrefix(store, setup);
       const linked = store.skills.filter(({ id, relative }) => names.get(id) === prefix + relative);
       const skills = linked.map((skill) => (skill.id === skill.relative ? skill : { ...skill, relative: skill.id }));
+      for (const place of places) this.noteCopy(place, skills);
       this.seen.set(path, { skills, isAll: skills.length === names.size });
     }
+  }
+
+  private noteCopy({ mirror: { subject: id, path, source }, found }: Place, skills: Skill[]): void {
+    const isExact = found.kind === 'content' && found.manifest === found.whole;
+    const original = isExact && source ? this.files.get(source.real) : undefined;
+    if (!original || original.isLink) return;
+    this.files.set(path, { ...original, path: path + sep + SKILL_FILE });
+    skills.push({ id, relative: id, path, real: path });
   }
 
   private noteFile(folder: string): void {
@@ -46,10 +56,8 @@ export class Searcher {
       const path = folder + sep + SKILL_FILE;
       const stats = lstatSync(path);
       const isLink = stats.isSymbolicLink();
-      this.files.set(
-        folder,
-        isLink ? { path: realPath(path), stats: statSync(path), isLink } : { path, stats, isLink },
-      );
+      const real = isLink ? realPath(path) : path;
+      this.files.set(folder, { path: real, content: [real, isLink ? statSync(path) : stats], isLink });
     } catch (error) {
       if (errorCode(error) === undefined) throw error;
     }

@@ -69,7 +69,8 @@ export class Caches {
         let known = cache.get(path);
         if (known?.[0] !== stamp) {
           const readAt = Date.now();
-          known = [stamp, await derive(readFileSync(path))];
+          // A name cut from a file's text would keep all of that text in memory.
+          known = [stamp, JSON.parse(JSON.stringify(await derive(readFileSync(path)))) as T];
           if (hasSettled(stats, readAt)) cache.set(path, known);
         }
         result.set(path, known[1]);
