@@ -29,6 +29,8 @@ export class Gate {
       consentRule,
       gitCleanRule,
       deletionRule(),
+      // Again, because git may have set to work since: what the other rules saw was then half of a checkout.
+      gitBusyRule,
     ];
   }
 

@@ -75,6 +75,21 @@ test('never leaves anything that would block a switch of branches', async () => 
   await mirrors(project, 'a');
 });
 
+test('does not take a checkout that begins during its pass for uncommitted work', async () => {
+  const home = sandbox();
+  const project = committedProject(home, 'project', '[tools.copilot]\nmode = "copy"\n');
+  project.skill('a', { body: 'Newer.' });
+  project.commit();
+  // Just as the daemon asks, the work tree is caught halfway to another branch.
+  const halfway = 'case "$*" in *status*) touch .git/index.lock; echo >> .agents/skills/a/SKILL.md;; esac';
+  home.write('bin/git', `#!/bin/sh\n${halfway}\nPATH=\${PATH#*:} exec git "$@"\n`, 0o755);
+  const daemon = await startDaemon(home.at('.', { PATH: `${home.path('bin')}:${home.env.PATH}` }));
+  await until(() => expect(project.kind('.git/index.lock')).toBe('file'));
+  await daemon.rests(project);
+  expect(project.read('.github/skills/a/SKILL.md')).not.toContain('Newer.');
+  await daemon.holds(project, 'git-busy');
+});
+
 test('mirrors a tracked skill once git ignores the mirror', async () => {
   const home = sandbox();
   const project = committedProject(home);
