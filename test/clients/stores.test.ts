@@ -4,11 +4,11 @@ import { describe, expect, test } from 'vitest';
 import { expectAgreement } from './agreement.ts';
 import { ALL_CLIENTS, clientSandbox, MAIN_CLIENTS, toolOptions, trust } from './clients.ts';
 
-/** Set SKILLS_SYNC_TEST_STORES to a folder of real stores to hold the predictions against them too. */
+/** A folder of real stores. This file runs only when it is set. */
 const folder = process.env.SKILLS_SYNC_TEST_STORES;
-const stores = folder ? readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isDirectory()) : [];
+const stores = readdirSync(folder, { withFileTypes: true }).filter((entry) => entry.isDirectory());
 
-describe.runIf(folder).for(['user', 'trusted project', 'untrusted project'])('%s', (kind) => {
+describe.for(['user', 'trusted project', 'untrusted project'])('%s', (kind) => {
   const runs = stores.flatMap(({ name }) => ['auto', 'link', 'copy', 'native'].map((mode) => [name, mode]));
 
   test.each(runs)('%s in %s mode', async (store, mode) => {
