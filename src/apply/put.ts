@@ -149,7 +149,8 @@ export async function preparePut(
     if (expect.kind === 'content')
       await (overwrites ? bench.saveCopy(path, step.number) : bench.displace(path, step.number));
     else if (expect.kind === 'link' && !overwrites) unlinkSync(path);
-    if (expect.kind !== 'absent') bench.distrustFolders();
+    // Taking a link away cannot lead a write anywhere new.
+    if (expect.kind === 'content' || (expect.kind === 'link' && staged !== '')) bench.distrustFolders();
     if (staged === '') return;
     renameSync(staged, path);
     if (copied) rememberCopy(cache, path, copied);

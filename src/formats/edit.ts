@@ -1,7 +1,7 @@
 import { ParseError } from 'toml-eslint-parser';
 import { Failure } from '../system/problem.ts';
 import type { Editor } from './editor.ts';
-import { equalValues, hasEntry, isTable, valueAt } from './entries.ts';
+import { equalTo, equalValues, hasEntry, isTable, valueAt } from './entries.ts';
 import { jsonEditor } from './json-editor.ts';
 import { linesEditor } from './lines-editor.ts';
 import { parseDocument, withoutBom } from './read.ts';
@@ -111,8 +111,9 @@ function drop(editor: Editor, document: Document, { at, value, item }: Entry, ke
   if (item) {
     if (!Array.isArray(found)) return false;
     const before = found.length;
+    const matches = equalTo(value);
     for (let index = before - 1; index >= 0; index--) {
-      if (!equalValues(found[index], value)) continue;
+      if (!matches(found[index] ?? null)) continue;
       editor.removeItem(at, index);
       found.splice(index, 1);
     }

@@ -14,7 +14,14 @@ export function valueAt(document: Value | undefined, at: readonly string[]): Val
 export function hasEntry(document: Document, { at, value, item }: Entry): boolean {
   const found = valueAt(document, at);
   if (!item) return equalValues(found, value);
-  return Array.isArray(found) && found.some((element) => equalValues(element, value));
+  return Array.isArray(found) && found.some(equalTo(value));
+}
+
+/** For searching long lists: a table is first compared by one plain key, which rules nearly all others out. */
+export function equalTo(value: Value): (other: Value) => boolean {
+  const [key, plain] = (isTable(value) && Object.entries(value).find(([, inner]) => typeof inner === 'string')) || [];
+  if (key === undefined) return (other) => equalValues(other, value);
+  return (other) => isTable(other) && other[key] === plain && equalValues(other, value);
 }
 
 /** How many leading segments of `at` exist. */
