@@ -8,7 +8,7 @@ import type { Host } from '../system/host.ts';
 import type { Problem } from '../system/problem.ts';
 import { plural, someOf } from '../system/words.ts';
 import { print, STDOUT, write } from './terminal.ts';
-import { type Line, neutralise, type Style, shortenHome, styled, wrap } from './text.ts';
+import { type Line, localTime, neutralise, type Style, shortenHome, styled, wrap } from './text.ts';
 
 const LEVEL_STYLES: Record<LogRecord['level'], Style> = { debug: 'dim', info: 'cyan', warn: 'yellow', error: 'red' };
 
@@ -21,11 +21,6 @@ export function stopSignal(): AbortSignal {
   const stop = new AbortController();
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.once(signal, () => stop.abort());
   return stop.signal;
-}
-
-function localTime(iso: string): string {
-  const time = new Date(iso);
-  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toJSON()?.slice(0, 19).replace('T', ' ') ?? iso;
 }
 
 export function recordLines(host: Host, { time, level, scope, path, msg, fix }: LogRecord): Line[] {

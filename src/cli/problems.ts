@@ -1,3 +1,4 @@
+import { groupBy } from '../system/group.ts';
 import type { Problem, Severity } from '../system/problem.ts';
 import { plural, someOf } from '../system/words.ts';
 import { type Line, type Style, shortenHome, styled, wrap } from './text.ts';
@@ -28,14 +29,7 @@ function linesOf({ code, severity, path, line, message, fix, tools = [] }: Probl
 
 /** Many problems of one kind are cut short; --json has them all. */
 export function problemLines(problems: readonly Problem[], home: string): Line[] {
-  const byCode = new Map<string, Problem[]>();
-  for (const problem of problems) {
-    const key = `${problem.severity} ${problem.code}`;
-    byCode
-      .set(key, byCode.get(key) ?? [])
-      .get(key)
-      ?.push(problem);
-  }
+  const byCode = groupBy(problems, ({ severity, code }) => `${severity} ${code}`);
   return [...byCode.values()].flatMap((group) => {
     const rest = group.slice(SHOWN_PER_CODE);
     const names = someOf([...new Set(rest.map(({ skill, path }) => skill ?? path))]);

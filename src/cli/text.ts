@@ -63,3 +63,9 @@ export function wrap(text: string, indent: string, first = indent): string[] {
   }
   return lines;
 }
+
+/** "2027-01-02 15:04:05", on this machine's clock. */
+export function localTime(iso: string): string {
+  const time = new Date(iso);
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toJSON()?.slice(0, 19).replace('T', ' ') ?? iso;
+}

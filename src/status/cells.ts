@@ -4,6 +4,7 @@ import { staysMirrored } from '../plan/mirrors.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Survey, ToolSetup } from '../plan/survey.ts';
 import type { Skill } from '../skills/scan.ts';
+import { groupBy } from '../system/group.ts';
 import type { Problem } from '../system/problem.ts';
 import type { Tool } from '../tools/tool.ts';
 import type { ClientView, Listing } from './discovery.ts';
@@ -29,16 +30,6 @@ export interface Explained extends Cell {
   twin?: Listing;
   /** Other skills that go by the same name in this client. */
   namesakes: Listing[];
-}
-
-function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return groups;
 }
 
 /** The verbs of what the plan would do for a tool, by subject. */

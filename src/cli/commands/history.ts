@@ -5,16 +5,13 @@ import { plural } from '../../system/words.ts';
 import { heading } from '../changes.ts';
 import type { Invocation, Report } from '../command.ts';
 import { scopeOf } from '../invocation.ts';
-import { fit, type Line, styled, WIDTH, wrap } from '../text.ts';
+import { fit, type Line, localTime, styled, WIDTH, wrap } from '../text.ts';
 
 const MOST_RUNS = 15;
 const MOST_SAVED = 3;
 
 function runLines({ id, time, command, origin, undoes, status, counts, saved }: Run, undone: boolean): Line[] {
-  const local = new Date(Date.parse(time) - new Date(time).getTimezoneOffset() * 60_000)
-    .toISOString()
-    .slice(0, 16)
-    .replace('T', ' ');
+  const local = localTime(time).slice(0, 16);
   const marks = [origin === 'daemon' && 'daemon', status !== 'done' && status, undone && 'undone']
     .filter(Boolean)
     .join(', ');
