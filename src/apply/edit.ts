@@ -7,8 +7,9 @@ import type { Document } from '../formats/types.ts';
 import type { EditStep, Reversal } from '../history/journal.ts';
 import type { EditFile, EntryChange } from '../plan/action.ts';
 import { readText } from '../system/files.ts';
-import { isProjectPath, realPath } from '../system/paths.ts';
-import { Failure } from '../system/problem.ts';
+import { realPath } from '../system/paths.ts';
+import { Failure, outsideProject } from '../system/problem.ts';
+import { leavesItsProject } from '../tools/tool.ts';
 import { holdClientLock } from './client-lock.ts';
 import { changedMeanwhile, type Prepared } from './put.ts';
 import type { Workbench } from './workbench.ts';
@@ -57,7 +58,7 @@ function refuseReadOnly(real: string): void {
 export function prepareEdit(bench: Workbench, action: EditFile): Prepared | undefined {
   const { file, path, verb, subject, tool, changes, claims } = action;
   const real = realPath(path);
-  if (file.within && !isProjectPath(real, file.within)) bench.enter(real, file.within);
+  if (leavesItsProject(file)) throw new Failure(outsideProject(path));
   const before = readText(real);
   const after = editedText(action, before);
   if (after === before) return undefined;

@@ -17,7 +17,7 @@ import { listTree, type TreeCache } from '../skills/tree.ts';
 import { isInside, realPath } from '../system/paths.ts';
 import { Failure, type Problem } from '../system/problem.ts';
 import { readHolding } from './holding.ts';
-import { cloneTree, type Workbench } from './workbench.ts';
+import { canRename, cloneTree, type Workbench } from './workbench.ts';
 
 /** An action whose content is staged: `commit` only rechecks and renames. */
 export interface Prepared {
@@ -163,7 +163,7 @@ export async function prepareMove(bench: Workbench, action: Move): Promise<Prepa
   bench.enter(dirname(from));
   bench.enter(dirname(path));
   const step: MoveStep = { op: 'move', number: bench.nextNumber(), verb, from, path, subject, tool, moved: expect };
-  const staged = bench.reaches(dirname(from), dirname(path)) ? undefined : bench.stagingPath(dirname(path));
+  const staged = canRename(dirname(from), dirname(path)) ? undefined : bench.stagingPath(dirname(path));
   if (staged) await cloneTree(from, staged);
 
   const commit = async (): Promise<void> => {

@@ -1,15 +1,15 @@
-import { appendFileSync, closeSync, existsSync, mkdirSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
+import { appendFileSync, closeSync, existsSync, mkdirSync, openSync, renameSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type JournalLine, journalFile, type Step, savedPath } from '../history/journal.ts';
 import type { Original } from '../skills/copy.ts';
-import { isGone, makePrivateFolder } from '../system/files.ts';
+import { isGone, makePrivateFolder, removeQuietly } from '../system/files.ts';
 import { ancestors, isProjectPath, realPath } from '../system/paths.ts';
-import { errorCode, Failure } from '../system/problem.ts';
+import { errorCode, Failure, ifPossible } from '../system/problem.ts';
 
 export const STAGING_PREFIX = '.skills-sync-staging-';
 
 /** Bind mounts share a device number but refuse a rename, which Linux says before it looks for the file. */
-function canRename(from: string, to: string): boolean {
+export function canRename(from: string, to: string): boolean {
   try {
     if (statSync(from).dev !== statSync(to).dev) return false;
     renameSync(join(from, `${STAGING_PREFIX}probe`), join(to, `${STAGING_PREFIX}probe`));
@@ -23,14 +23,6 @@ function canRename(from: string, to: string): boolean {
 export async function cloneTree(from: string, to: string): Promise<void> {
   const { copySync } = (await import('fs-extra')).default;
   copySync(from, to, { preserveTimestamps: true });
-}
-
-export function removeQuietly(path: string): void {
-  try {
-    rmSync(path, { recursive: true, force: true });
-  } catch (error) {
-    if (errorCode(error) === undefined) throw error;
-  }
 }
 
 /** The folders that one run works in: its journal, what it saves, and where it stages. */
@@ -125,19 +117,14 @@ export class Workbench {
 
   /** Strikes out a step that failed, first putting back anything that it had displaced. */
   abandon(step: Step): void {
-    try {
+    const isStruck = ifPossible(() => {
       const saved = savedPath(this.run, step.number);
       if (step.op === 'put' && isGone(step.path) && !isGone(saved)) renameSync(saved, step.path);
       this.journal([{ op: 'failed', number: step.number }]);
-    } catch (error) {
-      // The step stays in the journal, where undo and recovery judge it by what they find.
-      if (errorCode(error) === undefined) throw error;
-      this.needsRecovery = true;
-    }
-  }
-
-  reaches(from: string, to: string): boolean {
-    return canRename(from, to);
+      return true;
+    });
+    // The step stays in the journal, where undo and recovery judge it by what they find.
+    if (!isStruck) this.needsRecovery = true;
   }
 
   close(): void {

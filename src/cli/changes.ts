@@ -1,7 +1,9 @@
 import { basename, dirname } from 'node:path';
 import type { Scope } from '../config/scope.ts';
 import type { Action, EntryChange } from '../plan/action.ts';
+import { partsOf } from '../plan/action.ts';
 import type { Outcome } from '../sync/request.ts';
+import { type Host, stateFolder } from '../system/host.ts';
 import { isInside, portablePath } from '../system/paths.ts';
 import { hasErrors } from '../system/problem.ts';
 import { plural, someOf } from '../system/words.ts';
@@ -27,7 +29,7 @@ export function changesOf(actions: readonly Action[]): Change[] {
   });
   return actions.flatMap((action) => {
     if (action.op !== 'edit') return changeOf(action, action.path, action.op === 'move' ? action.from : undefined);
-    const parts = action.changes.length > 0 && !action.exactly ? action.changes : [action];
+    const parts = action.exactly ? [action] : partsOf(action);
     const distinct = parts.filter(
       (part, index) =>
         index === 0 || part.verb !== parts[index - 1]?.verb || part.subject !== parts[index - 1]?.subject,
@@ -68,9 +70,17 @@ export function changeLines(scope: Scope, actions: readonly Action[], home: stri
   });
 }
 
+/** Changes to our own records are no news to anyone. */
+export function withoutOwnRecords(host: Host, actions: readonly Action[]): Action[] {
+  const folder = stateFolder(host);
+  return actions.filter(({ path }) => !isInside(path, folder));
+}
+
 /** The report of any command that ends in a reconcile. */
-export function outcomeReport({ survey, changes, problems, run }: Outcome, dryRun: boolean | undefined): Report {
+export function outcomeReport(outcome: Outcome, dryRun: boolean | undefined): Report {
+  const { survey, problems, run } = outcome;
   const { scope, store, site } = survey;
+  const changes = withoutOwnRecords(site.host, outcome.changes);
   const listed = changesOf(changes);
   const skills = plural(store.skills.length, 'skill');
   const count = plural(listed.length, 'change');
@@ -93,4 +103,9 @@ export function joinReports(reports: Report[]): Report {
     unsettled: reports.some(({ unsettled }) => unsettled),
     closing: reports.flatMap(({ closing = [] }) => closing),
   };
+}
+
+/** For a command that nearly always concerns one scope, and then reports as if there were no others. */
+export function asOneReport(reports: Report[]): Report {
+  return reports.length === 1 && reports[0] ? reports[0] : joinReports(reports);
 }

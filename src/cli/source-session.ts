@@ -2,10 +2,8 @@ import type { Scope } from '../config/scope.ts';
 import { applyChanges } from '../sources/apply.ts';
 import type { Change } from '../sources/change.ts';
 import { clashProblem } from '../sources/clashes.ts';
-import { NOTE_VERSION } from '../sources/lock-file.ts';
 import { type Scratch, withScratch } from '../sources/scratch.ts';
 import { openSession, type Session } from '../sources/session.ts';
-import type { Outcome } from '../sync/request.ts';
 import { recoverKilledRun } from '../sync/transaction.ts';
 import { hasErrors, type Problem } from '../system/problem.ts';
 import { plural } from '../system/words.ts';
@@ -39,11 +37,6 @@ export async function inSession<T>(
   if (!options.dryRun) await recoverKilledRun(host, scope, requestOf(invocation));
   const setting = { host, interactive, progress: progressOf(invocation) };
   return withScratch(setting, async (scratch) => work(await openSession(scratch, scope)));
-}
-
-/** Our private note of what is installed is no change that anyone need hear of. */
-export function sourceReport(outcome: Outcome, dryRun: boolean | undefined): Report {
-  return outcomeReport({ ...outcome, changes: outcome.changes.filter(({ verb }) => verb !== NOTE_VERSION) }, dryRun);
 }
 
 function heldBackIfRisky(change: Change): Change {
@@ -92,6 +85,9 @@ export async function conclude(
   const clashes = accepted.flatMap(({ skill, draft }) =>
     draft ? [clashProblem(draft, store.byId.get(skill)?.path ?? store.path, !options.dryRun)] : [],
   );
-  const report = sourceReport({ ...outcome, problems: [...problems, ...clashes, ...outcome.problems] }, options.dryRun);
+  const report = outcomeReport(
+    { ...outcome, problems: [...problems, ...clashes, ...outcome.problems] },
+    options.dryRun,
+  );
   return { ...report, json: { ...report.json, ...json } };
 }

@@ -1,11 +1,12 @@
-import { join } from 'node:path';
 import { safeParse } from 'valibot';
 import { parseDocument } from '../formats/read.ts';
+import { storeIn } from '../skills/store.ts';
 import { readText } from '../system/files.ts';
 import { expandPath, type Host } from '../system/host.ts';
 import { isProjectPath, realPath } from '../system/paths.ts';
 import { outsideProject, toProblem, UsageFailure } from '../system/problem.ts';
 import type { ConfigFile } from '../tools/tool.ts';
+import { leavesItsProject } from '../tools/tool.ts';
 import { dotfileMistake } from './dotfiles.ts';
 import { compileGlobs, type Globs } from './globs.ts';
 import type { Mistake } from './mistakes.ts';
@@ -32,10 +33,20 @@ export interface Layers {
   local?: Layer;
 }
 
+/** Weakest first. */
+export function eachLayer({ shared, local }: Layers): Layer[] {
+  return local ? [shared, local] : [shared];
+}
+
+/** The names and globs under `[skills]`, in any layer. */
+export function switchedKeys(layers: Layers): string[] {
+  return eachLayer(layers).flatMap(({ skills }) => [...skills.keys()]);
+}
+
 export type TextReader = (path: string) => string | undefined;
 
 export function standardStore(scope: Scope): string {
-  return join(scope.root, '.agents', 'skills');
+  return storeIn(scope.root);
 }
 
 export function storePath(host: Host, scope: Scope, { store }: Config): string {
@@ -74,11 +85,11 @@ async function loadLayer(
   read: TextReader,
   check: (config: Config) => Mistake | undefined,
 ): Promise<Layer> {
-  const { path, within } = file;
+  const { path } = file;
   let text: string | undefined;
   let document: unknown;
   try {
-    if (within && !isProjectPath(realPath(path), within)) throw new UsageFailure(outsideProject(path));
+    if (leavesItsProject(file)) throw new UsageFailure(outsideProject(path));
     text = read(path);
     if (text === undefined) return { file, exists: false, config: {}, skills: new Map(), globs: [] };
     document = parseDocument(text, 'toml', path);

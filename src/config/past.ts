@@ -2,7 +2,7 @@ import { safeParse } from 'valibot';
 import { parseDocument } from '../formats/read.ts';
 import { committedTexts } from '../system/git.ts';
 import type { Host } from '../system/host.ts';
-import { toProblem } from '../system/problem.ts';
+import { ifPossible } from '../system/problem.ts';
 import { declarationsIn } from './dotfiles.ts';
 import { type Config, configSchema } from './schema.ts';
 import type { Scope } from './scope.ts';
@@ -21,13 +21,8 @@ export interface Dropped {
 
 /** A broken config declared nothing. */
 export function configIn(text: string): Config {
-  try {
-    const result = safeParse(configSchema, parseDocument(text, 'toml', ''));
-    return result.success ? result.output : {};
-  } catch (error) {
-    toProblem(error, '');
-    return {};
-  }
+  const result = ifPossible(() => safeParse(configSchema, parseDocument(text, 'toml', '')));
+  return result?.success ? result.output : {};
 }
 
 /** A project's config in its latest commits, newest first. */

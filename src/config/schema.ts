@@ -1,7 +1,8 @@
 import * as v from 'valibot';
+import { isTable } from '../formats/entries.ts';
 import { CLIENTS_WITH_HOMES } from '../tools/custom.ts';
 import { fileRuleSchema, serverSchema } from './dotfiles.ts';
-import { EDIT_POLICIES, isTable, tableOf } from './values.ts';
+import { EDIT_POLICIES, tableOf } from './values.ts';
 
 const MODES = ['auto', 'link', 'copy', 'native'] as const;
 

@@ -1,11 +1,13 @@
+import type { Dirent } from 'node:fs';
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { SKILL_FILE } from '../skills/scan.ts';
+import { storeIn } from '../skills/store.ts';
 import { type Checkout, findCheckout } from '../system/checkout.ts';
 import { listFolder } from '../system/files.ts';
 import { configHome, type Host } from '../system/host.ts';
-import { ancestors, isInside, realPath } from '../system/paths.ts';
-import { errorCode, UsageFailure } from '../system/problem.ts';
+import { ancestors, isInside, isProjectPath, realPath } from '../system/paths.ts';
+import { Failure, ifPossible, outsideProject, UsageFailure } from '../system/problem.ts';
 import { TOOLS } from '../tools/index.ts';
 import type { ConfigFile, Site } from '../tools/tool.ts';
 
@@ -21,11 +23,10 @@ export interface Scope {
 }
 
 const PROJECT_CONFIG = join('.agents', 'skills-sync.toml');
-const STORE = join('.agents', 'skills');
 
 /** Lies beside the config. In a fresh clone whose store git ignores, it may be all there is. */
 export const LOCK_FILE = 'skills-sync.lock';
-const PROJECT_MARKS = [STORE, PROJECT_CONFIG, join('.agents', LOCK_FILE)];
+const PROJECT_MARKS = [storeIn('.'), PROJECT_CONFIG, join('.agents', LOCK_FILE)];
 
 export function userScope(host: Host): Scope {
   const configFile: ConfigFile = { path: join(configHome(host), 'skills-sync', 'config.toml'), format: 'toml' };
@@ -47,6 +48,18 @@ export function projectScope(host: Host, root: string): Scope {
   };
 }
 
+/** A project's links are not trusted to lead a read or a write out of it. */
+export function isInBounds({ kind, root }: Scope, real: string): boolean {
+  return kind === 'user' || isProjectPath(real, root);
+}
+
+/** The real path of something that we read or write. Throws if it is out of bounds. */
+export function trustedPath(scope: Scope, path: string): string {
+  const real = realPath(path);
+  if (!isInBounds(scope, real)) throw new Failure(outsideProject(path));
+  return real;
+}
+
 export function siteOf(host: Host, scope: Scope): Site {
   return { host, project: scope.kind === 'project' ? scope : undefined };
 }
@@ -58,22 +71,17 @@ function projectCheckout(host: Host, folder: string): Checkout | undefined {
 }
 
 function holdsLinkTargets(store: string, userStore: string): boolean {
-  try {
-    return listFolder(userStore).some((entry) => {
-      if (!entry.isSymbolicLink() && !existsSync(join(store, entry.name))) return false;
-      return isInside(realPath(join(userStore, entry.name, SKILL_FILE)), store);
-    });
-  } catch (error) {
-    if (errorCode(error) === undefined) throw error;
-    return false;
-  }
+  const leadsHere = (entry: Dirent): boolean =>
+    (entry.isSymbolicLink() || existsSync(join(store, entry.name))) &&
+    isInside(realPath(join(userStore, entry.name, SKILL_FILE)), store);
+  return ifPossible(() => listFolder(userStore).some(leadsHere)) ?? false;
 }
 
 /** Whether the folder is the home folder, or a dotfiles repository that holds the user's own skills. */
 function belongsToUser(host: Host, folder: string): boolean {
   if (folder === host.home) return true;
-  const store = realPath(join(folder, STORE));
-  const userStore = realPath(join(host.home, STORE));
+  const store = realPath(storeIn(folder));
+  const userStore = realPath(storeIn(host.home));
   // Only the user's own link counts: a cloned repository can link its store anywhere.
   if (store === userStore) return isInside(userStore, folder);
   if (existsSync(join(folder, PROJECT_CONFIG))) return false;

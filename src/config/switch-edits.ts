@@ -1,4 +1,5 @@
-import type { Edit, Value } from '../formats/types.ts';
+import { setKey } from '../formats/entries.ts';
+import type { Edit } from '../formats/types.ts';
 import { decide } from './decide.ts';
 import { compileGlobs } from './globs.ts';
 import type { Layer, Layers } from './layers.ts';
@@ -23,19 +24,15 @@ function withTool(setting: SkillSetting | undefined, tool: string, on: boolean |
 }
 
 function editsBetween(key: string, before: SkillSetting | undefined, after: SkillSetting | undefined): Edit[] {
-  const change = (at: string[], value: Value | undefined): Edit =>
-    value === undefined
-      ? { op: 'drop', entry: { at, value: null }, keepDepth: 0 }
-      : { op: 'add', entry: { at, value } };
   if (typeof before === 'object' && typeof after === 'object') {
     const tools = [...new Set([...after.keys(), ...before.keys()])].filter(
       (tool) => before.get(tool) !== after.get(tool),
     );
-    return tools.map((tool) => change(['skills', key, tool], after.get(tool)));
+    return tools.map((tool) => setKey(['skills', key, tool], after.get(tool)));
   }
   return before === after
     ? []
-    : [change(['skills', key], typeof after === 'object' ? Object.fromEntries(after) : after)];
+    : [setKey(['skills', key], typeof after === 'object' ? Object.fromEntries(after) : after)];
 }
 
 /** The smallest edit of one layer that grants the wish. An on deletes our key where that is enough. */

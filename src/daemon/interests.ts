@@ -1,9 +1,8 @@
-import { existsSync, lstatSync, type Stats } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve, sep } from 'node:path';
 import { isReserved, JUNK } from '../skills/junk.ts';
 import { MAX_CATEGORY_DEPTH, SKILL_FILE } from '../skills/scan.ts';
-import { ancestors, isInside, linkText } from '../system/paths.ts';
-import { errorCode } from '../system/problem.ts';
+import { ancestors, isInside, linkText, statsOf } from '../system/paths.ts';
 
 /**
  * How far into a path changes matter: only the `entry` itself, also its `listing`, also its folders down to each
@@ -25,16 +24,6 @@ const REACHES: Reach[] = ['entry', 'listing', 'skills', 'tree'];
 export function widen<R extends Reach>(interests: Map<string, R>, path: string, reach: R): void {
   const known = interests.get(path);
   if (!known || REACHES.indexOf(reach) > REACHES.indexOf(known)) interests.set(path, reach);
-}
-
-/** Undefined for what is missing or cannot be looked at. */
-export function statsOf(path: string): Stats | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false });
-  } catch (error) {
-    if (errorCode(error) === undefined) throw error;
-    return undefined;
-  }
 }
 
 /**

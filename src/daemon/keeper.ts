@@ -2,6 +2,7 @@ import { basename, join } from 'node:path';
 import type { Logger } from 'pino';
 import { projectScope, type Scope, userScope } from '../config/scope.ts';
 import type { Action } from '../plan/action.ts';
+import { partsOf } from '../plan/action.ts';
 import { reconcile } from '../sync/reconcile.ts';
 import type { Outcome, Proposer } from '../sync/request.ts';
 import { STATE_FILE, scopeFolder } from '../sync/state.ts';
@@ -24,9 +25,7 @@ class NotServed extends Error {}
 function summarise(changes: readonly Action[]): string {
   const byVerb = new Map<string, Set<string>>();
   for (const action of changes) {
-    for (const { verb, subject, tool } of action.op === 'edit' && action.changes.length > 0
-      ? action.changes
-      : [action]) {
+    for (const { verb, subject, tool } of partsOf(action)) {
       const what = tool ? `${verb} (${tool})` : verb;
       byVerb.set(what, (byVerb.get(what) ?? new Set<string>()).add(subject ?? basename(action.path)));
     }

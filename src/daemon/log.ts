@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import type { Logger } from 'pino';
 import { makePrivateFolder, readText } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
-import { errorCode } from '../system/problem.ts';
+import { ifPossible } from '../system/problem.ts';
 import { daemonPath } from './heartbeat.ts';
 
 /** The log is two files of at most this size: the current one and the one before it. */
@@ -22,15 +22,10 @@ export interface LogRecord {
 }
 
 function appendCapped(path: string, line: string): void {
-  try {
-    const size = statSync(path, { throwIfNoEntry: false })?.size;
-    if (size === undefined) makePrivateFolder(dirname(path));
-    else if (size + Buffer.byteLength(line) > LOG_FILE_BYTES) renameSync(path, `${path}.1`);
-    appendFileSync(path, line, { mode: 0o600 });
-  } catch (error) {
-    // A full disk must not stop the repairs that need no space.
-    if (errorCode(error) === undefined) throw error;
-  }
+  const size = statSync(path, { throwIfNoEntry: false })?.size;
+  if (size === undefined) makePrivateFolder(dirname(path));
+  else if (size + Buffer.byteLength(line) > LOG_FILE_BYTES) renameSync(path, `${path}.1`);
+  appendFileSync(path, line, { mode: 0o600 });
 }
 
 /** Every record goes to the log file and to `show`. */
@@ -38,7 +33,8 @@ export async function openLog(host: Host, verbose: boolean, show: (record: LogRe
   const { pino, stdTimeFunctions } = await import('pino');
   const path = daemonPath(host, 'daemon.log');
   const write = (line: string): void => {
-    appendCapped(path, line);
+    // A full disk must not stop the repairs that need no space.
+    ifPossible(() => appendCapped(path, line));
     show(JSON.parse(line));
   };
   return pino(

@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import { standardStore } from '../config/layers.ts';
+import { standardStore, switchedKeys } from '../config/layers.ts';
 import { userScope } from '../config/scope.ts';
 import { isDotfile } from '../plan/dotfiles.ts';
 import type { Survey } from '../plan/survey.ts';
@@ -43,7 +43,7 @@ export function targetsOf(survey: Survey): Target[] {
   for (const path of dotfiles?.sources ?? []) add(path, 'listing');
   for (const path of dotfiles?.consulted ?? []) add(path, 'entry');
   // A project may hide a user skill.
-  if (scope.kind === 'project' && layers.shared.skills.size + (layers.local?.skills.size ?? 0) > 0) {
+  if (scope.kind === 'project' && switchedKeys(layers).length > 0) {
     add(standardStore(userScope(site.host)), 'listing');
   }
   return targets;

@@ -2,21 +2,17 @@ import { accessSync, constants, existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readHolding } from '../apply/holding.ts';
 import type { Scope } from '../config/scope.ts';
+import { trustedPath } from '../config/scope.ts';
 import { ABSENT, type Content, type Put } from '../plan/action.ts';
 import { parseSkillFile } from '../skills/frontmatter.ts';
 import { POLICY_FILE } from '../skills/policy.ts';
 import { SKILL_FILE, type Skill } from '../skills/scan.ts';
 import { readText } from '../system/files.ts';
-import { isProjectPath, realPath } from '../system/paths.ts';
-import { Failure, outsideProject } from '../system/problem.ts';
+import { realPath } from '../system/paths.ts';
+import { Failure } from '../system/problem.ts';
 import { readAsClaude } from '../tools/readings/claude.ts';
 import type { TextChange } from './diagnosis.ts';
 import { withManualKey, withManualPolicy } from './edits/manual-only.ts';
-
-/** A project's links are not trusted to lead a read or a write out of it. */
-export function isInBounds(scope: Scope, real: string): boolean {
-  return scope.kind === 'user' || isProjectPath(real, scope.root);
-}
 
 export function replace(verb: string, subject: string, path: string, content: Content): Put {
   if (existsSync(dirname(path))) accessSync(dirname(path), constants.W_OK);
@@ -29,8 +25,7 @@ export function changeText(
   file: string,
   edit: (text: string | undefined) => string | undefined,
 ): TextChange[] {
-  const path = realPath(file);
-  if (!isInBounds(scope, path)) throw new Failure(outsideProject(file));
+  const path = trustedPath(scope, file);
   const before = readText(path);
   const after = edit(before);
   return after === before ? [] : [{ path, before, after }];

@@ -1,9 +1,10 @@
 import { dirname, relative } from 'node:path';
+import { trustedPath } from '../config/scope.ts';
 import type { Claim } from '../plan/action.ts';
 import type { WantedEntry } from '../plan/entries.ts';
 import type { Mirror, ObservedFile, Reach, Setup, State, ToolSetup } from '../plan/survey.ts';
-import { isProjectPath, realPath, realPlace } from '../system/paths.ts';
-import { Failure, outsideProject, type Problem, toProblem, UsageFailure } from '../system/problem.ts';
+import { realPlace } from '../system/paths.ts';
+import { Failure, type Problem, toProblem, UsageFailure } from '../system/problem.ts';
 import type { ConfigFile, Site } from '../tools/tool.ts';
 import { type Client, clientOf } from './clients.ts';
 
@@ -38,13 +39,6 @@ export function checkClient(setup: Setup, id: string | undefined): void {
   if (id === undefined || ids.includes(id)) return;
   const message = `The instructions and servers of "${id}" are not managed here.`;
   throw new UsageFailure({ code: 'bad-option', message, fix: `Give --from one of: ${ids.join(', ')}.` });
-}
-
-/** The real path of something that we read or write. In a project it has to lie inside. */
-export function trustedPath({ scope }: Setup, path: string): string {
-  const real = realPath(path);
-  if (scope.kind === 'project' && !isProjectPath(real, scope.root)) throw new Failure(outsideProject(path));
-  return real;
 }
 
 /** What the config asks for beside skills, gathered as mirrors and entries for the planner. */
@@ -94,12 +88,12 @@ export class Draft {
 
   /** Asks for a link, or for a copy where that was chosen or links are refused. */
   mirror(wish: Pick<Mirror, 'subject' | 'tool' | 'path' | 'onEdit' | 'advice'>, from: string, copy: boolean): Mirror {
-    trustedPath(this.setup, dirname(wish.path));
+    trustedPath(this.setup.scope, dirname(wish.path));
     const path = realPlace(wish.path);
     const mirror: Mirror = {
       ...wish,
       path,
-      source: { path: from, real: trustedPath(this.setup, from) },
+      source: { path: from, real: trustedPath(this.setup.scope, from) },
       want: copy || this.setup.noLinks ? 'copy' : 'link',
       linkText: relative(dirname(path), from),
       personal: false,

@@ -1,9 +1,10 @@
 import { dirname, join, relative } from 'node:path';
 import { standardStore } from '../config/layers.ts';
+import { trustedPath } from '../config/scope.ts';
 import { expandPath, stateFolder } from '../system/host.ts';
 import { foldName, isInside, realPath, realPlace } from '../system/paths.ts';
 import { Failure } from '../system/problem.ts';
-import { type Draft, trustedPath } from './draft.ts';
+import { type Draft } from './draft.ts';
 import { FILES } from './subjects.ts';
 
 const overlaps = (a: string, b: string): boolean => {
@@ -45,12 +46,12 @@ export function draftFiles(draft: Draft): void {
     const [subject, from] = [FILES + source, locate(source)];
     draft.attempt(subject, undefined, from, () => {
       draft.requireSource(from, 'Bring it back, or take its [[files]] entry out of the config.');
-      const real = trustedPath(draft.setup, from);
+      const real = trustedPath(draft.setup.scope, from);
       // The target, as written, stands where a skill has a tool: it names one side of a conflict.
       for (const target of targets) {
         const path = locate(target);
         draft.attempt(subject, target, path, () => {
-          trustedPath(draft.setup, dirname(path));
+          trustedPath(draft.setup.scope, dirname(path));
           const place = realPlace(path);
           const clash = taken.find(([other]) => overlaps(place, other) || overlaps(path, other));
           if (clash && place !== real) {

@@ -1,11 +1,12 @@
 import { lstatSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { trustedPath } from '../config/scope.ts';
 import { hasEntry } from '../formats/entries.ts';
 import type { Setup } from '../plan/survey.ts';
 import { expandPath, type Host } from '../system/host.ts';
 import { ancestors, portablePath, realPath, realPlace } from '../system/paths.ts';
 import { Failure } from '../system/problem.ts';
-import { type Draft, type ManagedClient, trustedPath } from './draft.ts';
+import { type Draft, type ManagedClient } from './draft.ts';
 import { INSTRUCTIONS, instructionsPath } from './subjects.ts';
 
 const FENCED_OR_QUOTED =
@@ -56,7 +57,7 @@ function draftImport(draft: Draft, managed: ManagedClient, source: string): stri
   const real = realPath(source);
   const candidates = importers(draft, managed);
   if (candidates.some(({ path }) => realPath(path) === real)) return undefined;
-  const importsOf = (path: string, text = disk.read(trustedPath(setup, path)) ?? ''): string[] =>
+  const importsOf = (path: string, text = disk.read(trustedPath(setup.scope, path)) ?? ''): string[] =>
     importsIn(host, path, text).flatMap((found) => (found.real === real ? found.written : []));
   const chosen = candidates.find(({ path }) => importsOf(path).length > 0) ?? candidates[0];
   if (!chosen) return undefined;
@@ -77,7 +78,7 @@ function draftImport(draft: Draft, managed: ManagedClient, source: string): stri
   draft.entries.push({ file, entry, met, ownership, verb: 'add import', subject: INSTRUCTIONS, tool, personal });
 
   const code = 'instructions-twice';
-  if (text.trim() && sameText(text.replace(line, ''), disk.read(trustedPath(setup, source)))) {
+  if (text.trim() && sameText(text.replace(line, ''), disk.read(trustedPath(setup.scope, source)))) {
     const message = 'This file has the same text as the AGENTS.md that it imports, so Claude Code gets it twice.';
     const fix = 'Keep it once with `skills-sync adopt --instructions`.';
     draft.report(INSTRUCTIONS, tool, { code, severity: 'warning', path, message, fix });
@@ -132,7 +133,7 @@ function draftFor(draft: Draft, managed: ManagedClient, source: string): void {
   } else draft.reach.push(cell);
 
   const limit = project && client.instructionsLimit;
-  if (limit && Buffer.byteLength(disk.read(trustedPath(setup, source)) ?? '') > limit) {
+  if (limit && Buffer.byteLength(disk.read(trustedPath(setup.scope, source)) ?? '') > limit) {
     const message = `By default ${tool.label} reads only the first ${limit >> 10} KiB of it.`;
     const fix = "Shorten it, or raise project_doc_max_bytes in Codex's config.";
     draft.report(INSTRUCTIONS, tool.id, { code: 'instructions-cut', severity: 'note', path: source, message, fix });
@@ -144,7 +145,7 @@ export function draftInstructions(draft: Draft): void {
   const source = instructionsPath(draft.setup);
   draft.attempt(INSTRUCTIONS, undefined, source, () => {
     draft.requireSource(source, 'Write it, or gather what the tools have with `skills-sync adopt --instructions`.');
-    trustedPath(draft.setup, source);
+    trustedPath(draft.setup.scope, source);
     for (const managed of draft.clients) {
       draft.attempt(INSTRUCTIONS, managed.tool.id, source, () => draftFor(draft, managed, source));
     }

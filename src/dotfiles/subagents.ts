@@ -1,5 +1,6 @@
 import { dirname, join, resolve } from 'node:path';
 import { stringify } from 'smol-toml';
+import { trustedPath } from '../config/scope.ts';
 import { type Frontmatter, parseSkillFile, type SkillFile } from '../skills/frontmatter.ts';
 import { listFolder } from '../system/files.ts';
 import { linkText, realPath } from '../system/paths.ts';
@@ -7,7 +8,7 @@ import { Failure } from '../system/problem.ts';
 import { someOf } from '../system/words.ts';
 import { claudeFrontmatter } from '../tools/readings/claude.ts';
 import { textOf } from '../tools/readings/common.ts';
-import { type Draft, type ManagedClient, trustedPath } from './draft.ts';
+import { type Draft, type ManagedClient } from './draft.ts';
 import { sealed, sealState } from './generated.ts';
 import { agentsFolder, SUBAGENTS } from './subjects.ts';
 
@@ -79,7 +80,7 @@ function draftFor(draft: Draft, managed: ManagedClient, agent: Subagent): void {
 
 /** What we made for a subagent that is gone, perhaps on a teammate's machine. */
 function draftStrays(draft: Draft, { tool, client, site, onEdit }: ManagedClient, source: string): void {
-  const folder = trustedPath(draft.setup, client.agents(site));
+  const folder = trustedPath(draft.setup.scope, client.agents(site));
   if (folder === realPath(source)) return;
   for (const entry of listFolder(folder)) {
     const path = join(folder, entry.name);
@@ -105,14 +106,14 @@ export function draftSubagents(draft: Draft): void {
       const fix = 'Bring it back, or confirm the loss with `skills-sync sync --prune`.';
       throw new Failure({ code: 'removals-halted', path: folder, message, fix });
     }
-    const names = listFolder(trustedPath(setup, folder)).map(({ name }) => name);
+    const names = listFolder(trustedPath(setup.scope, folder)).map(({ name }) => name);
     const takenBy = new Map<string, string>();
     for (const name of names.filter((one) => /^[^.].*\.md$/s.test(one) && one.toLowerCase() !== 'readme.md').sort()) {
       const stem = name.slice(0, -'.md'.length);
       const [subject, path] = [SUBAGENTS + stem, join(folder, name)];
       draft.attempt(subject, undefined, path, () => {
         draft.requireSource(path, 'Bring back the target of this link, or remove the link.');
-        const file = parseSkillFile(Buffer.from(disk.read(trustedPath(setup, path)) ?? ''));
+        const file = parseSkillFile(Buffer.from(disk.read(trustedPath(setup.scope, path)) ?? ''));
         const agent = { subject, stem, path, file, frontmatter: claudeFrontmatter(file) };
         const called = textOf(agent.frontmatter, 'name') ?? stem;
         if (takenBy.has(called)) {

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, isAbsolute } from 'node:path';
 import { standardStore } from '../config/layers.ts';
+import { isInBounds } from '../config/scope.ts';
 import { ABSENT, type Put } from '../plan/action.ts';
 import { isDotfile } from '../plan/dotfiles.ts';
 import { holdingOf } from '../plan/mirrors.ts';
@@ -9,7 +10,7 @@ import { JUNK } from '../skills/junk.ts';
 import { listTree, pathIn } from '../skills/tree.ts';
 import { ignoredFiles } from '../sync/ignored.ts';
 import { ignoredBelow } from '../system/git.ts';
-import { isInside, isProjectPath, linkText, realPath } from '../system/paths.ts';
+import { isInside, linkText, realPath } from '../system/paths.ts';
 import { type Problem, toProblem } from '../system/problem.ts';
 
 type Source = NonNullable<Mirror['source']>;
@@ -29,7 +30,7 @@ async function ignoredFinder(survey: Survey): Promise<(mirror: Mirror, source: S
 }
 
 function whyNoCopy({ scope }: Survey, { real }: Source): string | undefined {
-  if (scope.kind === 'project' && !isProjectPath(real, scope.root)) return 'it leads out of the project';
+  if (!isInBounds(scope, real)) return 'it leads out of the project';
   try {
     const { entries, junk } = listTree(real);
     const installed = junk.find((path) => INSTALLED.has(basename(path)));

@@ -1,6 +1,7 @@
 import type { Document, Entry, Value } from './types.ts';
+import { type Edit } from './types.ts';
 
-export function isTable(value: Value | undefined): value is Document {
+export function isTable(value: unknown): value is Document {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
@@ -41,4 +42,14 @@ export function equalValues(a: Value | undefined, b: Value | undefined): boolean
   return (
     keys.every((key) => Object.hasOwn(b, key) && equalValues(a[key], b[key])) && keys.length === Object.keys(b).length
   );
+}
+
+/** Deletes a key. Containers that this empties go too, if their path is longer than `keepDepth`. */
+export function dropKey(at: string[], keepDepth?: number): Edit {
+  return { op: 'drop', entry: { at, value: null }, keepDepth };
+}
+
+/** Sets a key of our own config, or without a value deletes it, and the tables that this empties. */
+export function setKey(at: string[], value: Value | undefined): Edit {
+  return value === undefined ? dropKey(at, 0) : { op: 'add', entry: { at, value } };
 }

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { readHolding } from '../apply/holding.ts';
-import { checkClient, clientsOf, type ManagedClient, trustedPath } from '../dotfiles/draft.ts';
+import { trustedPath } from '../config/scope.ts';
+import { checkClient, clientsOf, type ManagedClient } from '../dotfiles/draft.ts';
 import { importLine, importsIn, normalText } from '../dotfiles/instructions.ts';
 import { INSTRUCTIONS, instructionsPath } from '../dotfiles/subjects.ts';
 import { ABSENT, type Action, type Content, editFile } from '../plan/action.ts';
@@ -24,7 +25,7 @@ interface Own {
 
 function readOwn(setup: Setup, managed: ManagedClient, path: string): Own {
   const { site, scope } = setup;
-  const real = trustedPath(setup, path);
+  const real = trustedPath(setup.scope, path);
   const stays = (cause: string, fix: string): Failure =>
     new Failure({ code: 'not-adopted', path, message: `It stays where it is: ${cause}.`, fix });
   if (scope.checkout && ignoredAmong(site.host, scope.root, [portablePath(scope.root, real)]).length > 0) {
@@ -91,7 +92,7 @@ function successor(setup: Setup, { managed, path, imports }: Own): Content {
 export function adoptingInstructions(from?: string): Proposer {
   return async ({ setup, survey }) => {
     checkClient(setup, from);
-    const path = trustedPath(setup, instructionsPath(setup));
+    const path = trustedPath(setup.scope, instructionsPath(setup));
     const { files, problems } = ownInstructions(setup, (await survey()).state, from);
     const before = readText(path);
     if (before === undefined && files.length === 0) {

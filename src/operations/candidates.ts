@@ -1,10 +1,11 @@
 import { readHolding } from '../apply/holding.ts';
+import { isInBounds } from '../config/scope.ts';
 import type { Holding } from '../plan/action.ts';
 import type { Place, Survey, ToolSetup } from '../plan/survey.ts';
 import { isPartOf, type Manifest } from '../skills/manifest.ts';
 import { type Skill, STORE_RULES, scanSkills } from '../skills/scan.ts';
 import { readManifest, type TreeCache } from '../skills/tree.ts';
-import { foldName, isInside, isProjectPath, realPath, realPlace } from '../system/paths.ts';
+import { foldName, isInside, realPath, realPlace } from '../system/paths.ts';
 import { type Problem, toProblem } from '../system/problem.ts';
 import { commandFor } from '../system/words.ts';
 
@@ -40,8 +41,7 @@ export function findCandidates(survey: Survey, tools: readonly ToolSetup[]): Map
     for (const skill of scanSkills(setup.root, { depth: setup.tool.discovery.scan.depth, skips }).skills) {
       const isStores = isInside(skill.real, store.real) || store.linkedTo.some((real) => isInside(real, skill.real));
       // What lies behind a linked category folder is not in the tool's folder at all.
-      const isElsewhere =
-        realPlace(skill.path) !== skill.path || (scope.kind === 'project' && !isProjectPath(skill.real, scope.root));
+      const isElsewhere = realPlace(skill.path) !== skill.path || !isInBounds(scope, skill.real);
       if (isStores || isElsewhere) continue;
       const name = foldName(skill.id);
       groups.set(name, [...(groups.get(name) ?? []), { ...skill, setup }]);

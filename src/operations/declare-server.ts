@@ -5,7 +5,7 @@ import { isPlain, unclearPart, valuesOf } from '../dotfiles/plain-values.ts';
 import { hasInlineSecret, withoutSecrets } from '../dotfiles/secrets.ts';
 import { entriesFor, isSwitchedOff, lessKeptLiterals, type ServerList, serverLists } from '../dotfiles/server-lists.ts';
 import { SERVERS } from '../dotfiles/subjects.ts';
-import { hasEntry, isTable, valueAt } from '../formats/entries.ts';
+import { dropKey, hasEntry, isTable, valueAt } from '../formats/entries.ts';
 import type { Document, Edit, Entry, Value } from '../formats/types.ts';
 import { type Claim, type EditFile, editFile } from '../plan/action.ts';
 import type { Setup } from '../plan/survey.ts';
@@ -42,7 +42,7 @@ function declaration(name: string, server: Server): Edit[] {
 
 /** The sync that follows writes the declared version, if there is one. */
 export function setAside({ file, dialect, readers }: ServerList, name: string): EditFile {
-  const edit: Edit = { op: 'drop', entry: { at: [dialect.root, name], value: null } };
+  const edit = dropKey([dialect.root, name]);
   return {
     ...editFile(file, 'set aside', [edit], { subject: SERVERS + name, tool: readers[0].tool.id }),
     precious: true,

@@ -2,6 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { standardStore } from '../config/layers.ts';
 import type { Mode } from '../config/schema.ts';
+import { setKey } from '../formats/entries.ts';
 import type { Edit, Value } from '../formats/types.ts';
 import { ABSENT, type Action, editFile } from '../plan/action.ts';
 import type { Setup } from '../plan/survey.ts';
@@ -71,12 +72,7 @@ export function configuring({ tools, mode, store }: InitChoices): Proposer {
     const edits: Edit[] = [];
     const problems: Problem[] = [];
     const set = (at: string[], value: Value | undefined, current: Value | undefined): void => {
-      if (value !== current)
-        edits.push(
-          value === undefined
-            ? { op: 'drop', entry: { at, value: null }, keepDepth: 0 }
-            : { op: 'add', entry: { at, value } },
-        );
+      if (value !== current) edits.push(setKey(at, value));
     };
     if (store !== undefined) set(['store'], portableStore(setup, store), layers.shared.config.store);
     const added = newTools(setup, tools).map((tool) => ({ tool, chosen: 'auto', enabled: undefined }));

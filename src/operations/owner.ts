@@ -1,4 +1,5 @@
 import { compileGlobs } from '../config/globs.ts';
+import { switchedKeys } from '../config/layers.ts';
 import { type Scope, userScope } from '../config/scope.ts';
 import type { Setup } from '../plan/survey.ts';
 import { loadSetup, readUserStore } from '../sync/setup.ts';
@@ -23,7 +24,7 @@ export const userSkillIds = (host: Host): string[] => [...(readUserStore(host)?.
 
 /** The names that a scope speaks of: its skills, and the keys in its config. */
 export function namesIn({ store, layers }: Setup): string[] {
-  return [...store.byId.keys(), ...layers.shared.skills.keys(), ...(layers.local?.skills.keys() ?? [])];
+  return [...store.byId.keys(), ...switchedKeys(layers)];
 }
 
 /** In a project, a name that only the user's store has belongs to the user scope. */

@@ -1,5 +1,6 @@
 import type { Layer, Layers } from '../config/layers.ts';
 import { choiceFor, definedProfiles, ownChoice, profileChoices, profileSkills } from '../config/profiles.ts';
+import { setKey } from '../formats/entries.ts';
 import type { Edit } from '../formats/types.ts';
 import { editFile } from '../plan/action.ts';
 import type { Setup } from '../plan/survey.ts';
@@ -55,7 +56,6 @@ function checkDefined(layers: Layers, layer: Layer, name: string): void {
 /** Sets or drops `profile` keys. An off is written as false only where a weaker choice would show through. */
 function profileEdits(layers: Layers, layer: Layer, { name, tools }: ProfileWish): Edit[] {
   const { config } = layer;
-  const drop = (at: string[]): Edit => ({ op: 'drop', entry: { at, value: null }, keepDepth: 0 });
   const weaker = layer === layers.shared ? {} : layers.shared.config;
   const edits = (tools ?? [undefined]).flatMap((tool): Edit[] => {
     const at = tool === undefined ? ['profile'] : ['tools', tool, 'profile'];
@@ -64,11 +64,10 @@ function profileEdits(layers: Layers, layer: Layer, { name, tools }: ProfileWish
         ? profileChoices(weaker).some((choice) => choice.name !== false)
         : (ownChoice(config) ?? ownChoice(weaker, tool) ?? ownChoice(weaker))?.name;
     const value = name === false && !beneath ? undefined : name;
-    if (value === ownChoice(config, tool)?.name) return [];
-    return [value === undefined ? drop(at) : { op: 'add', entry: { at, value } }];
+    return value === ownChoice(config, tool)?.name ? [] : [setKey(at, value)];
   });
   const ofSingleTools = tools ? [] : profileChoices(config).filter(({ at }) => at.length > 1);
-  return [...edits, ...ofSingleTools.map(({ at }) => drop(at))];
+  return [...edits, ...ofSingleTools.map(({ at }) => setKey(at, undefined))];
 }
 
 export function choosingProfile(wish: ProfileWish): Proposer {

@@ -1,6 +1,7 @@
 import { clientsOf } from '../dotfiles/draft.ts';
 import { entriesFor, isFor, lessKeptLiterals, type ServerList } from '../dotfiles/server-lists.ts';
 import { SERVERS } from '../dotfiles/subjects.ts';
+import { dropKey } from '../formats/entries.ts';
 import type { Edit } from '../formats/types.ts';
 import { type EditFile, editFile } from '../plan/action.ts';
 import { makePlan } from '../plan/plan.ts';
@@ -20,7 +21,7 @@ function overrule(setup: Setup, list: ServerList, name: string): EditFile {
     return setAside(list, name);
   const about = { subject: SERVERS + name, tool: list.readers[0].tool.id };
   const edits = entries.map((entry): Edit => ({ op: 'add', entry }));
-  if (!server?.args?.length) edits.push({ op: 'drop', entry: { at: [list.dialect.root, name, 'args'], value: null } });
+  if (!server?.args?.length) edits.push(dropKey([list.dialect.root, name, 'args']));
   const claims = { claim: claimsOf(setup, list, name, entries), release: [] };
   return { ...editFile(list.file, 'update server', edits, about), claims, precious: true };
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readHolding } from '../apply/holding.ts';
+import { trustedPath } from '../config/scope.ts';
 import { ABSENT, type Action } from '../plan/action.ts';
 import { isDotfile } from '../plan/dotfiles.ts';
 import { holdingOf } from '../plan/mirrors.ts';
@@ -8,8 +9,8 @@ import { makePlan } from '../plan/plan.ts';
 import type { Place, Survey } from '../plan/survey.ts';
 import { SKILL_FILE } from '../skills/scan.ts';
 import type { Proposer } from '../sync/request.ts';
-import { foldName, isProjectPath, realPath } from '../system/paths.ts';
-import { Failure, outsideProject, UsageFailure } from '../system/problem.ts';
+import { foldName } from '../system/paths.ts';
+import { Failure, UsageFailure } from '../system/problem.ts';
 import { adopting } from './adopt.ts';
 import { findCandidates } from './candidates.ts';
 
@@ -37,8 +38,7 @@ function setAside({ mirror: { path, subject, tool }, found }: Place): Action {
 }
 
 function takeVersion({ scope }: Survey, { mirror }: Place, source: NonNullable<Place['mirror']['source']>): Action {
-  const from = realPath(mirror.path);
-  if (scope.kind === 'project' && !isProjectPath(from, scope.root)) throw new Failure(outsideProject(mirror.path));
+  const from = trustedPath(scope, mirror.path);
   if (existsSync(join(source.real, SKILL_FILE)) && !existsSync(join(from, SKILL_FILE))) {
     throw new Failure({
       code: 'not-a-skill',

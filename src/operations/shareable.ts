@@ -1,9 +1,10 @@
 import { basename } from 'node:path';
-import { clientsOf, trustedPath } from '../dotfiles/draft.ts';
+import { trustedPath } from '../config/scope.ts';
+import { clientsOf } from '../dotfiles/draft.ts';
 import { agentsFolder } from '../dotfiles/subjects.ts';
 import type { Survey } from '../plan/survey.ts';
 import { listFolder } from '../system/files.ts';
-import { type Problem, toProblem } from '../system/problem.ts';
+import { ifPossible, type Problem } from '../system/problem.ts';
 import { plural, someOf } from '../system/words.ts';
 import { ownInstructions } from './adopt-instructions.ts';
 import { listsOf } from './declare-server.ts';
@@ -32,14 +33,8 @@ function servers(survey: Survey): Problem[] {
 }
 
 function subagentsIn(survey: Survey, folder: string): string[] {
-  try {
-    const entries = listFolder(trustedPath(survey, folder));
-    return entries.filter((entry) => entry.isFile() && entry.name.endsWith('.md')).map(({ name }) => name);
-  } catch (error) {
-    // A folder that cannot be read has nothing to suggest.
-    toProblem(error, folder);
-    return [];
-  }
+  const entries = ifPossible(() => listFolder(trustedPath(survey.scope, folder))) ?? [];
+  return entries.filter((entry) => entry.isFile() && entry.name.endsWith('.md')).map(({ name }) => name);
 }
 
 function subagents(survey: Survey): Problem[] {

@@ -1,4 +1,5 @@
 import { isGlob } from '../config/globs.ts';
+import { eachLayer } from '../config/layers.ts';
 import type { Scope } from '../config/scope.ts';
 import { type Switching, switchEdits } from '../config/switch-edits.ts';
 import { type Action, type EntryChange, editFile, entryKey } from '../plan/action.ts';
@@ -42,7 +43,7 @@ async function expand(context: StepContext, { keys, on }: Wish): Promise<Switchi
   const expanded: Switching['keys'] = new Map();
   for (const key of keys) {
     const matched = await matchSkills(key, ids);
-    const inConfig = layers.shared.skills.has(key) || layers.local?.skills.has(key);
+    const inConfig = eachLayer(layers).some(({ skills }) => skills.has(key));
     if (matched.length === 0 && !(on && inConfig)) throw await notInStore(context, key, ids);
     expanded.set(isGlob(key) ? key : (matched[0] ?? key), matched);
   }

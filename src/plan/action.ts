@@ -48,6 +48,8 @@ export interface Put extends Described {
   expendable?: boolean;
   /** What goes, or what an undo brings back, was never ours. */
   foreign?: boolean;
+  /** Carries the edit of a copy into the store, so `path` is the store's skill and not the mirror. */
+  adoptsEdit?: true;
 }
 
 /** Moves a file or folder, junk included, to a free path. */
@@ -105,6 +107,11 @@ export function editFile(file: ConfigFile, verb: string, edits: Edit[], about: A
     changes: edits.map((edit) => ({ verb, edit, ...about })),
     ...about,
   };
+}
+
+/** What an action does, one subject at a time: an edit may speak for many. */
+export function partsOf(action: Action): readonly (Action | EntryChange)[] {
+  return action.op === 'edit' && action.changes.length > 0 ? action.changes : [action];
 }
 
 /** Only the actions, and the changes within edits, that `keep` accepts. */

@@ -93,10 +93,10 @@ function decideEdited(place: Place, found: FoundContent, mayRemove: RemovalRule)
     return conflict(mirror, 'edited-copy', 'This copy was edited.');
   const content: Content = { kind: 'copy', from: path, omit: source.omit, keep: source.omit ?? [] };
   const expect: Holding = { kind: 'content', manifest: found.whole };
-  return { action: { op: 'put', verb: ADOPT_EDIT, path: source.real, subject, tool, expect, content } };
+  return {
+    action: { op: 'put', verb: 'adopt edit', path: source.real, subject, tool, expect, content, adoptsEdit: true },
+  };
 }
-
-export const ADOPT_EDIT = 'adopt edit';
 
 function decideContent(place: Place, found: FoundContent, mayRemove: RemovalRule): Verdict {
   const { want } = place.mirror;
@@ -146,7 +146,7 @@ export function decideMirror(place: Place, mayRemove: RemovalRule): Verdict {
 
 /** Whether, after the verdict, the place still offers our skill or an edit of it. */
 export function staysMirrored({ found }: Place, { action }: Verdict): boolean {
-  if (action && action.verb !== ADOPT_EDIT) return action.content.kind !== 'absent';
+  if (action && !action.adoptsEdit) return action.content.kind !== 'absent';
   if (found.kind === 'link') return found.leads === 'source' || found.leads === 'indirect';
   if (found.kind === 'content') return found.written !== undefined || found.manifest === found.fresh || found.inGit;
   return found.kind === 'source';

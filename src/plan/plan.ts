@@ -7,7 +7,7 @@ import { Decided, type Ruling } from './decided.ts';
 import { dotfileProblems, isDotfile, isHeld } from './dotfiles.ts';
 import { planEntries } from './entries.ts';
 import { isExcluded, planPlaceholders, wantedExcludes } from './git-files.ts';
-import { ADOPT_EDIT, decideMirror } from './mirrors.ts';
+import { decideMirror } from './mirrors.ts';
 import type { Place, Survey } from './survey.ts';
 import { wantedToggles } from './toggles.ts';
 
@@ -84,7 +84,7 @@ function inCopyOrder(puts: Put[]): Put[] {
 export function makePlan(survey: Survey): Plan {
   const removable = (place: Place): boolean => mayRemove(survey, place);
   const verdicts = survey.places.map((place) => ({ place, verdict: decideMirror(place, removable) }));
-  settleRivalEdits(verdicts.filter(({ verdict }) => verdict.action?.verb === ADOPT_EDIT));
+  settleRivalEdits(verdicts.filter(({ verdict }) => verdict.action?.adoptsEdit));
 
   const decided = new Decided(verdicts);
   const problems: Plan['problems'] = [...survey.problems];

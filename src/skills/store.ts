@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { sep } from 'node:path';
+import { join, sep } from 'node:path';
 import { foldName, isInside, realPath } from '../system/paths.ts';
 import type { Problem } from '../system/problem.ts';
 import { type Scan, type Skill, scanSkills } from './scan.ts';
@@ -13,6 +13,11 @@ export interface Store extends Scan {
   clashes: ReadonlyMap<string, Problem>;
   /** Real paths of the skills that are links to somewhere else. */
   linkedTo: string[];
+}
+
+/** Where the clients look for the skills of a home folder or a project. */
+export function storeIn(folder: string): string {
+  return join(folder, '.agents', 'skills');
 }
 
 function clash(skill: Skill, namesakes: Skill[]): Problem {

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { devNull } from 'node:os';
+import { gitEnvironment } from '../system/git.ts';
 import { errorCode, Failure } from '../system/problem.ts';
 import { withoutCredentials } from '../system/secrets.ts';
 import { LIMITS, MB, tooLarge } from './refusals.ts';
@@ -8,10 +9,6 @@ import type { Scratch } from './scratch.ts';
 const SILENCE_SECONDS = 120;
 const MAX_OUTPUT_BYTES = 64 * MB;
 const PROGRESS = /^(?:remote: )?((?:Enumerating|Counting|Compressing|Receiving|Resolving) \w+:.*?)\s*$/;
-
-/** Set by a git hook or alias that runs us, these would turn git to that repository. */
-const REPOSITORY_VARIABLE =
-  /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|NAMESPACE|SHALLOW_FILE|QUARANTINE_PATH|(ALTERNATE_)?OBJECT_DIRECTOR\w+)$/;
 
 export interface GitCall {
   cwd: string;
@@ -34,7 +31,7 @@ export interface GitResult {
 }
 
 function environment({ host, interactive }: Scratch, config: GitCall['config']): NodeJS.ProcessEnv {
-  const env = Object.fromEntries(Object.entries(host.env).filter(([name]) => !REPOSITORY_VARIABLE.test(name)));
+  const env = gitEnvironment(host);
   const settings = {
     'core.hooksPath': devNull,
     'core.fsmonitor': 'false',
@@ -54,7 +51,6 @@ function environment({ host, interactive }: Scratch, config: GitCall['config']):
   return {
     ...env,
     GIT_CONFIG_COUNT: String(count),
-    GIT_NO_LAZY_FETCH: '1',
     GIT_NO_REPLACE_OBJECTS: '1',
     LANGUAGE: 'en',
   };

@@ -1,6 +1,7 @@
 import { dirname, isAbsolute, join } from 'node:path';
 import * as v from 'valibot';
 import { LOCK_FILE, type Scope } from '../config/scope.ts';
+import { tableOf } from '../config/values.ts';
 import { equalValues } from '../formats/entries.ts';
 import { parseDocument } from '../formats/read.ts';
 import type { Value } from '../formats/types.ts';
@@ -8,11 +9,12 @@ import type { EditFile, EntryChange } from '../plan/action.ts';
 import { scopeFolder } from '../sync/state.ts';
 import { readText } from '../system/files.ts';
 import { expandPath, type Host } from '../system/host.ts';
-import { isInside, isProjectPath, portablePath, realPath } from '../system/paths.ts';
+import { isInside, portablePath, realPath } from '../system/paths.ts';
 import { Failure, outsideProject, type Problem, toProblem, UsageFailure } from '../system/problem.ts';
 import { withoutCredentials } from '../system/secrets.ts';
 import { commandFor } from '../system/words.ts';
 import type { ConfigFile } from '../tools/tool.ts';
+import { leavesItsProject } from '../tools/tool.ts';
 import { type Fingerprints, sortedByPath } from './content.ts';
 import { isPlainPath, isSkillName } from './refusals.ts';
 import { isGitUrl, isRef } from './spec.ts';
@@ -43,15 +45,7 @@ function text(isValid: (value: string) => boolean, expected: string): v.GenericS
   return v.pipe(v.string(`must be ${expected}`), v.check(isValid, `must be ${expected}`));
 }
 
-/** valibot's records skip keys such as "constructor", which are fine names for a file or a skill. */
-function table<T>(
-  key: v.GenericSchema<string>,
-  value: v.GenericSchema<unknown, T>,
-): v.GenericSchema<unknown, Map<string, T>> {
-  const isObject = (input: unknown): boolean => typeof input === 'object' && input !== null && !Array.isArray(input);
-  const toMap = v.transform((input: object) => new Map(Object.entries(input)));
-  return v.pipe(v.custom<object>(isObject, 'must be an object'), toMap, v.map(key, value));
-}
+const AN_OBJECT = 'must be an object';
 
 function isSource(source: string): boolean {
   if (isGitUrl(source)) return source === withoutCredentials(source);
@@ -66,9 +60,10 @@ export const pinSchema = v.pipe(
       ref: v.optional(text(isRef, 'a branch, tag or commit')),
       commit: v.optional(text((id) => /^([\da-f]{40}|[\da-f]{64})$/.test(id), 'a full commit id')),
       digest: text((digest) => /^sha256:[\da-f]{64}$/.test(digest), '"sha256:" and 64 hex digits'),
-      files: table(
-        text(isPlainPath, 'a path inside the skill'),
+      files: tableOf(
         text((fingerprint) => /^[fxl] [\da-f]{40}$/.test(fingerprint), 'f, x or l, and a blob id'),
+        text(isPlainPath, 'a path inside the skill'),
+        AN_OBJECT,
       ),
     },
     'is missing, misplaced or unknown',
@@ -83,15 +78,15 @@ const lockSchema = v.strictObject(
   {
     version: v.literal(LOCK_VERSION, `must be ${LOCK_VERSION}`),
     // Undoing the first pin takes the empty table with it.
-    skills: v.optional(table(text(isSkillName, 'a plain folder name'), pinSchema), {}),
+    skills: v.optional(tableOf(pinSchema, text(isSkillName, 'a plain folder name'), AN_OBJECT), {}),
   },
   'is missing or unknown',
 );
 
 /** A lock may come from a cloned repository, so each field is checked before git or the file system sees it. */
 function readLockFile(file: ConfigFile): LockFile {
-  const { path, within } = file;
-  if (within && !isProjectPath(realPath(path), within)) throw new UsageFailure(outsideProject(path));
+  const { path } = file;
+  if (leavesItsProject(file)) throw new UsageFailure(outsideProject(path));
   const text = readText(path);
   if (!text?.trim()) return { file, text, pins: new Map() };
   const document = parseDocument(text, 'json', path);
@@ -167,12 +162,10 @@ function pinEdits(lock: LockFile, verb: string, wanted: ReadonlyMap<string, Pin 
   ];
 }
 
-export const NOTE_VERSION = 'note version';
-
 /** The lock comes last: until it has changed, the same command finds the work unfinished. */
 export function pinActions(host: Host, scope: Scope, pins: ReadonlyMap<string, Pin | undefined>): EditFile[] {
   const verb = [...pins.values()].some(Boolean) ? 'pin' : 'unpin';
-  return [...pinEdits(readInstalled(host, scope), NOTE_VERSION, pins), ...pinEdits(readLock(scope), verb, pins)];
+  return [...pinEdits(readInstalled(host, scope), 'note version', pins), ...pinEdits(readLock(scope), verb, pins)];
 }
 
 /** Spells a folder so that it is found on another machine too, where that can be done. */

@@ -1,4 +1,4 @@
-import { isProjectPath } from '../system/paths.ts';
+import { isInBounds } from '../config/scope.ts';
 import { Failure, UsageFailure } from '../system/problem.ts';
 import { didYouMean } from '../system/suggest.ts';
 import { attempt, type Change, refused, type Version, versionOf } from './change.ts';
@@ -90,7 +90,7 @@ export function isUnvouched({ scratch, scope, installed }: Session, { name, pin 
   const known = installed.pins.get(name);
   if (known?.source === pin.source && known.path === pin.path) return false;
   if (isGitUrl(pin.source)) return /^file:/i.test(pin.source);
-  return !isProjectPath(locateSource(scratch.host, scope, pin.source), scope.root);
+  return !isInBounds(scope, locateSource(scratch.host, scope, pin.source));
 }
 
 export function unvouched({ lock }: Session, { name, pin }: Pinned): Failure {

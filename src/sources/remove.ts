@@ -1,7 +1,7 @@
 import { readHolding } from '../apply/holding.ts';
 import { isGlob } from '../config/globs.ts';
-import type { Layer } from '../config/layers.ts';
-import type { Edit } from '../formats/types.ts';
+import { eachLayer, switchedKeys } from '../config/layers.ts';
+import { setKey } from '../formats/entries.ts';
 import { unknownSkill } from '../operations/owner.ts';
 import { ABSENT, type Action, editFile } from '../plan/action.ts';
 import type { Setup } from '../plan/survey.ts';
@@ -11,15 +11,11 @@ import { Failure, type Problem } from '../system/problem.ts';
 import { pinActions, readLock } from './lock-file.ts';
 import { foreignOrigin } from './other-installers.ts';
 
-function layersOf({ layers }: Setup): Layer[] {
-  return layers.local ? [layers.shared, layers.local] : [layers.shared];
-}
-
 /** A pin or a switch whose skill is gone can be removed too. */
 export function checkRemovable(setup: Setup, names: readonly string[]): void {
   const { store, scope } = setup;
   const known = [...store.byId.keys(), ...readLock(scope).pins.keys()];
-  const isSwitched = (name: string): boolean => !isGlob(name) && layersOf(setup).some(({ skills }) => skills.has(name));
+  const isSwitched = (name: string): boolean => !isGlob(name) && switchedKeys(setup.layers).includes(name);
   const unknown = names.find((name) => !known.includes(name) && !isSwitched(name));
   if (unknown !== undefined) throw unknownSkill(unknown, known);
 }
@@ -49,8 +45,8 @@ export function proposeRemoval(setup: Setup, names: readonly string[]): Proposal
         });
       }
     }
-    const drop: Edit = { op: 'drop', entry: { at: ['skills', subject], value: null }, keepDepth: 0 };
-    for (const { file, skills } of layersOf(setup)) {
+    const drop = setKey(['skills', subject], undefined);
+    for (const { file, skills } of eachLayer(setup.layers)) {
       if (skills.has(subject)) actions.push(editFile(file, 'drop switch', [drop], { subject }));
     }
   }

@@ -1,6 +1,6 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { listFolder } from '../system/files.ts';
+import { listFolder, removeQuietly } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
 import { isRunning, processMark } from '../system/lock.ts';
 
@@ -25,20 +25,12 @@ export async function withScratch<T>(
   const { env } = setting.host;
   const temporary = realpathSync(env.TMPDIR || env.TEMP || '/tmp');
   for (const { name } of listFolder(temporary)) {
-    if (name.startsWith(PREFIX) && !isRunning(name.slice(PREFIX.length))) sweep(join(temporary, name));
+    if (name.startsWith(PREFIX) && !isRunning(name.slice(PREFIX.length))) removeQuietly(join(temporary, name));
   }
   const top = mkdtempSync(join(temporary, `${PREFIX}${processMark()}-`));
   try {
     return await work({ ...setting, newFolder: () => mkdtempSync(join(top, 'd')) });
   } finally {
-    sweep(top);
-  }
-}
-
-function sweep(folder: string): void {
-  try {
-    rmSync(folder, { recursive: true, force: true });
-  } catch {
-    // Another user's, or still held by a git that is ending. A later run tries again.
+    removeQuietly(top);
   }
 }

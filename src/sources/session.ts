@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import type { Scope } from '../config/scope.ts';
+import { isInBounds } from '../config/scope.ts';
 import type { Skill } from '../skills/scan.ts';
 import type { Store } from '../skills/store.ts';
 import { loadSetup } from '../sync/setup.ts';
 import { isGone, listFolder } from '../system/files.ts';
 import { askGit } from '../system/git.ts';
-import { foldName, isProjectPath } from '../system/paths.ts';
+import { foldName } from '../system/paths.ts';
 import { Failure, outsideProject } from '../system/problem.ts';
 import { editedPaths, type Files, readContent } from './content.ts';
 import { isSamePin, type LockFile, type Pin, readInstalled, readLock } from './lock-file.ts';
@@ -41,8 +42,7 @@ export function storeSkill({ store, scope }: Session, name: string): Skill | und
   const clash = store.clashes.get(name);
   if (clash) throw new Failure(clash);
   const real = skill?.real ?? store.real;
-  if (scope.kind === 'project' && !isProjectPath(real, scope.root))
-    throw new Failure(outsideProject(skill?.path ?? store.path));
+  if (!isInBounds(scope, real)) throw new Failure(outsideProject(skill?.path ?? store.path));
   return skill;
 }
 

@@ -1,5 +1,5 @@
 import { type Decision, decide } from '../config/decide.ts';
-import type { Action, EntryChange } from '../plan/action.ts';
+import { partsOf } from '../plan/action.ts';
 import { staysMirrored } from '../plan/mirrors.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Survey, ToolSetup } from '../plan/survey.ts';
@@ -34,9 +34,7 @@ export interface Explained extends Cell {
 
 /** The verbs of what the plan would do for a tool, by subject. */
 function pendingFor(plan: Plan, tool: string): Map<string | undefined, string> {
-  const changes = plan.actions.flatMap((action): (Action | EntryChange)[] =>
-    action.op === 'edit' ? action.changes : [action],
-  );
+  const changes = plan.actions.flatMap(partsOf);
   return new Map(changes.filter((change) => change.tool === tool).map(({ subject, verb }) => [subject, verb]));
 }
 

@@ -20,25 +20,37 @@ export function diffLines(before: string, after: string): string[] | undefined {
   );
 }
 
-function textOf(top: string, path: string): string | undefined {
-  const stats = lstatSync(pathIn(top, path));
-  if (stats.size > MAX_DIFF_BYTES) return undefined;
-  const bytes = entryBytes(top, { path, stats });
-  return bytes.includes(0) ? undefined : bytes.toString();
+/** One of the two trees that are compared. */
+export interface Compared {
+  files: ReadonlyMap<string, { kind: string; blob: string }>;
+  /** Undefined if they cannot be had. */
+  bytesOf(path: string): Buffer | undefined;
+}
+
+function textIn(tree: Compared, path: string): string | undefined {
+  if (!tree.files.has(path)) return '';
+  const bytes = tree.bytesOf(path);
+  return bytes && bytes.length <= MAX_DIFF_BYTES && !bytes.includes(0) ? bytes.toString() : undefined;
+}
+
+export function compareFiles(before: Compared, after: Compared): FileDifference[] {
+  return [...new Set([...before.files.keys(), ...after.files.keys()])].sort().flatMap((path): FileDifference[] => {
+    const [old, now] = [before.files.get(path), after.files.get(path)];
+    if (old?.blob === now?.blob) return old?.kind === now?.kind ? [] : [{ path, change: 'mode' }];
+    const [from, to] = [textIn(before, path), textIn(after, path)];
+    const lines = from === undefined || to === undefined ? undefined : diffLines(from, to);
+    return [{ path, change: old ? (now ? 'changed' : 'removed') : 'added', lines }];
+  });
 }
 
 /** How the tree at `after` differs from the one at `before`, which may be missing. */
 export function compareTrees(before: string | undefined, after: string, omit?: string[]): FileDifference[] {
-  const filesOf = (top: string | undefined): Map<string, { kind: string; blob: string }> =>
-    new Map(
-      manifestFiles(top === undefined ? '' : withoutPaths(readManifest(top), omit)).map((file) => [file.path, file]),
-    );
-  const [old, now] = [filesOf(before), filesOf(after)];
-  return [...new Set([...old.keys(), ...now.keys()])].sort().flatMap((path): FileDifference[] => {
-    const [a, b] = [old.get(path), now.get(path)];
-    if (a?.blob === b?.blob) return a?.kind === b?.kind ? [] : [{ path, change: 'mode' }];
-    const [from, to] = [a && before ? textOf(before, path) : '', b ? textOf(after, path) : ''];
-    const lines = from === undefined || to === undefined ? undefined : diffLines(from, to);
-    return [{ path, change: a ? (b ? 'changed' : 'removed') : 'added', lines }];
+  const onDisk = (top: string): Compared => ({
+    files: new Map(manifestFiles(withoutPaths(readManifest(top), omit)).map((file) => [file.path, file])),
+    bytesOf: (path) => entryBytes(top, { path, stats: lstatSync(pathIn(top, path)) }),
   });
+  return compareFiles(
+    before === undefined ? { files: new Map(), bytesOf: () => undefined } : onDisk(before),
+    onDisk(after),
+  );
 }

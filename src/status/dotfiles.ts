@@ -1,9 +1,10 @@
-import type { About } from '../plan/action.ts';
+import { partsOf } from '../plan/action.ts';
 import type { Reach } from '../plan/survey.ts';
 import type { Sight } from '../sync/request.ts';
+import { type CellState } from './cells.ts';
 
 export interface DotfileCell {
-  state: 'on' | 'off' | 'drift' | 'conflict' | 'shadowed' | 'rejected';
+  state: CellState;
   path: string;
   reason: string;
 }
@@ -21,8 +22,8 @@ function cellOf({ plan }: Sight, { subject, tool, path, state, reason }: Reach):
     return problem.skill === subject && (problem.path === path || problem.tools?.includes(tool));
   });
   if (fault) return { state: 'conflict', path, reason: fault.message };
-  const changes = plan.actions.flatMap((action): (About & { verb: string })[] =>
-    (action.op === 'edit' ? action.changes : [action]).filter((change) => action.path === path || change.tool === tool),
+  const changes = plan.actions.flatMap((action) =>
+    partsOf(action).filter((change) => action.path === path || change.tool === tool),
   );
   const due = changes.find((change) => change.subject === subject);
   return due ? { state: 'drift', path, reason: `A sync is due: ${due.verb}.` } : { state: state ?? 'on', path, reason };

@@ -1,13 +1,12 @@
-import { existsSync, lstatSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import type { Found, Mirror, Setup, State } from '../plan/survey.ts';
 import { isPartOf, type Manifest, manifestFiles, withoutPaths } from '../skills/manifest.ts';
 import { SKILL_FILE } from '../skills/scan.ts';
 import type { TreeCache } from '../skills/tree.ts';
+import { stubText } from '../system/files.ts';
 import { isInside, isProjectPath, portablePath, realPath, realPlace } from '../system/paths.ts';
 import { toProblem } from '../system/problem.ts';
-
-const MAX_STUB_BYTES = 4096;
 
 type TreeReader = typeof import('../skills/tree.ts');
 
@@ -77,10 +76,9 @@ export class Inspector {
   }
 
   private isStub({ path, linkText }: Mirror): boolean {
-    if (lstatSync(path).size > MAX_STUB_BYTES) return false;
-    const text = readFileSync(path, 'utf8');
-    if (text !== '' && text === linkText.replaceAll(sep, '/')) return true;
-    return !/[\n\0]/.test(text) && this.leadsIntoStore(resolve(dirname(path), text));
+    const text = stubText(path);
+    if (text === undefined) return false;
+    return text === linkText.replaceAll(sep, '/') || this.leadsIntoStore(resolve(dirname(path), text));
   }
 
   /** Whether each file is, line endings aside, some committed version of the source's. */

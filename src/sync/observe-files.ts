@@ -2,10 +2,10 @@ import { parseDocument } from '../formats/read.ts';
 import type { ObservedFile } from '../plan/survey.ts';
 import { readText } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
-import { isProjectPath, realPath } from '../system/paths.ts';
 import { outsideProject, toProblem } from '../system/problem.ts';
 import { refusedConfig } from '../tools/rules.ts';
 import type { ConfigFile, Switch } from '../tools/tool.ts';
+import { leavesItsProject } from '../tools/tool.ts';
 import type { Preview } from './preview.ts';
 
 /** Reads each config file once. A file that is broken or out of bounds reads as empty, with a problem. */
@@ -41,7 +41,7 @@ export class ConfigFiles {
       rules: [],
     };
     try {
-      if (within && !isProjectPath(realPath(path), within)) return { ...empty, problem: outsideProject(path) };
+      if (leavesItsProject(empty.file)) return { ...empty, problem: outsideProject(path) };
       const text = (this.preview?.read ?? readText)(path);
       this.texts.set(path, text);
       return {

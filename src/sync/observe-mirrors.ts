@@ -1,10 +1,11 @@
 import { decide } from '../config/decide.ts';
+import { isInBounds } from '../config/scope.ts';
 import { ABSENT } from '../plan/action.ts';
 import type { Found, Mirror, Place, Setup, State, Survey, ToolSetup } from '../plan/survey.ts';
 import { hasPrivateCopies, isTooDeep, linkPrefix, mirrorPath, wantedMirror } from '../plan/wanted.ts';
 import { isReserved } from '../skills/junk.ts';
 import type { Skill } from '../skills/scan.ts';
-import { foldName, isProjectPath, realPath } from '../system/paths.ts';
+import { foldName, realPath } from '../system/paths.ts';
 import { outsideProject, toProblem } from '../system/problem.ts';
 import type { Ignored } from './ignored.ts';
 import type { Inspector } from './inspect.ts';
@@ -112,8 +113,7 @@ async function observeRoot(observer: Observer, toolSetup: ToolSetup, listing: Ro
       personal: personal || ignored.skills.has(id),
     };
     let found: Found;
-    if (want === 'copy' && scope.kind === 'project' && !isProjectPath(skill.real, scope.root))
-      found = blocked(mirror, outsideProject(skill.path));
+    if (want === 'copy' && !isInBounds(scope, skill.real)) found = blocked(mirror, outsideProject(skill.path));
     else if (entry === undefined) found = whenAbsent(mirror, skill);
     else if (typeof entry === 'string') found = inspector.link(mirror, entry);
     else found = await inspector.content(mirror, entry);

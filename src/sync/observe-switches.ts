@@ -1,9 +1,11 @@
 import { basename, dirname, join } from 'node:path';
 import { decide, isOnForAll } from '../config/decide.ts';
 import { isGlob } from '../config/globs.ts';
+import { eachLayer, switchedKeys } from '../config/layers.ts';
+import { isInBounds } from '../config/scope.ts';
 import type { ObservedSwitch, Place, Setup, SwitchTarget, ToolSetup } from '../plan/survey.ts';
 import { nestedSkillFiles, SKILL_FILE, type Skill } from '../skills/scan.ts';
-import { isInside, isProjectPath } from '../system/paths.ts';
+import { isInside } from '../system/paths.ts';
 import { readingIn } from '../tools/readings/names.ts';
 import type { SwitchKeys, Tool } from '../tools/tool.ts';
 import type { Caches } from './caches.ts';
@@ -31,12 +33,10 @@ export function switchKeys(tool: Tool, { id, real }: Pick<Skill, 'id' | 'real'>)
 
 /** The user's skills that a project's config speaks of, and names in it that are nobody's skill here. */
 export function foreignSkills({ scope, layers, store, site }: Setup): { user: Skill[]; unknown: string[] } {
-  const keys = [...layers.shared.skills.keys(), ...(layers.local?.skills.keys() ?? [])].filter(
-    (key) => !store.byId.has(key),
-  );
+  const keys = switchedKeys(layers).filter((key) => !store.byId.has(key));
   if (scope.kind === 'user' || keys.length === 0) return { user: [], unknown: [] };
   const userStore = readUserStore(site.host);
-  const globs = [...layers.shared.globs, ...(layers.local?.globs ?? [])];
+  const globs = eachLayer(layers).flatMap((layer) => layer.globs);
   const isNamed = ({ id }: Skill): boolean => keys.includes(id) || globs.some(([, matches]) => matches(id));
   return {
     user: userStore?.skills.filter((skill) => !store.byId.has(skill.id) && isNamed(skill)) ?? [],
@@ -59,7 +59,7 @@ function findTargets(
   const copies = new Map(
     tool.switch?.by === 'path' ? places.filter(isCopy).map(({ mirror }) => [mirror.subject, mirror.path]) : [],
   );
-  const maySwitchOff = [layers.shared, layers.local].some((layer) => layer?.skills.size || layer?.leftOut);
+  const maySwitchOff = eachLayer(layers).some(({ skills, leftOut }) => skills.size > 0 || leftOut);
   if (copies.size === 0 && !maySwitchOff) return [];
 
   const target = (skill: Skill, origin: SwitchTarget['origin']): SwitchTarget => {
@@ -72,7 +72,7 @@ function findTargets(
       keys,
       copyKeys,
       origin,
-      outside: scope.kind === 'project' && !isProjectPath(skill.real, scope.root),
+      outside: !isInBounds(scope, skill.real),
     };
   };
   return [

@@ -2,7 +2,6 @@ import { standardStore } from '../config/layers.ts';
 import type { Scope } from '../config/scope.ts';
 import type { Action } from '../plan/action.ts';
 import { placements } from '../plan/dotfiles.ts';
-import { ADOPT_EDIT } from '../plan/mirrors.ts';
 import { makePlan, type Plan } from '../plan/plan.ts';
 import type { Setup, State, Survey } from '../plan/survey.ts';
 import type { Store } from '../skills/store.ts';
@@ -128,7 +127,7 @@ class Reconciliation {
     const survey = await this.survey();
     const plan = makePlan(survey);
     const actions = (await this.request.admit?.(plan.actions, survey)) ?? plan.actions;
-    const carried = actions.filter(({ verb }) => verb === ADOPT_EDIT);
+    const carried = actions.filter((action) => action.op === 'put' && action.adoptsEdit);
     // An edit carried into the store makes the other copies stale, so the rest is planned again.
     if (carried.length > 0 && mayRepeat && !this.request.dryRun) {
       await this.perform(carried, 'place');

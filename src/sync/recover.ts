@@ -1,24 +1,19 @@
 import { renameSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { readHolding } from '../apply/holding.ts';
-import { cloneTree, removeQuietly, Workbench } from '../apply/workbench.ts';
+import { cloneTree, Workbench } from '../apply/workbench.ts';
 import { readJournal, type Step, savedPath } from '../history/journal.ts';
 import { readRun, summarise, writeRun } from '../history/runs.ts';
 import { sameHolding } from '../plan/action.ts';
-import { isGone } from '../system/files.ts';
+import { isGone, removeQuietly } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
-import { toProblem } from '../system/problem.ts';
+import { ifPossible } from '../system/problem.ts';
 import type { Mark } from './mark.ts';
 import { loadState, noteStep, saveState } from './state.ts';
 
 function wasTaken(step: Step): boolean {
-  try {
-    if (step.op === 'put') return sameHolding(readHolding(step.path), step.after);
-    return step.op === 'move' && !isGone(step.path);
-  } catch (error) {
-    toProblem(error, step.path);
-    return false;
-  }
+  if (step.op === 'put') return ifPossible(() => sameHolding(readHolding(step.path), step.after)) ?? false;
+  return step.op === 'move' && !isGone(step.path);
 }
 
 /** Tidies up after a killed run, so that the next plan starts from whole skills and a true record. */

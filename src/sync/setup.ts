@@ -1,12 +1,12 @@
 import { existsSync, mkdtempSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type Layers, loadLayers, standardStore, storePath } from '../config/layers.ts';
+import { eachLayer, type Layers, loadLayers, standardStore, storePath } from '../config/layers.ts';
 import { applyProfiles } from '../config/profiles.ts';
 import { type Scope, siteOf } from '../config/scope.ts';
 import { configuredTools } from '../config/tools.ts';
 import type { Setup, ToolSetup } from '../plan/survey.ts';
-import { readStore, type Store } from '../skills/store.ts';
+import { readStore, type Store, storeIn } from '../skills/store.ts';
 import type { Host } from '../system/host.ts';
 import { isInside, isProjectPath, linkText, realPath } from '../system/paths.ts';
 import { errorCode, outsideProject, type Problem, toProblem } from '../system/problem.ts';
@@ -113,8 +113,8 @@ export async function loadSetup(host: Host, scope: Scope, preview?: Preview, unc
       ? unchanged
       : readStore(path, preview && ((skills, real) => preview.amendSkills(skills, path, real)));
   // Brackets or braces in a skill's own name make no glob of it.
-  for (const layer of [layers.shared, layers.local]) {
-    if (layer) layer.globs = layer.globs.filter(([key]) => /[*?]/.test(key) || !store.byId.has(key));
+  for (const layer of eachLayer(layers)) {
+    layer.globs = layer.globs.filter(([key]) => /[*?]/.test(key) || !store.byId.has(key));
   }
   await applyProfiles(layers, store.byId);
   const noLinks = linksAreRefused(host);
@@ -123,6 +123,6 @@ export async function loadSetup(host: Host, scope: Scope, preview?: Preview, unc
 
 /** The user's skills as the clients reach them, whatever state the user's config is in. */
 export function readUserStore(host: Host): Store | undefined {
-  const path = join(host.home, '.agents', 'skills');
+  const path = storeIn(host.home);
   return existsSync(path) ? readStore(path) : undefined;
 }

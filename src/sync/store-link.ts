@@ -37,7 +37,7 @@ function gather(folder: string, store: string, name: string): Action[] | undefin
 
 /** While the one link cannot be made, the tools that read the old folder must still find there what they did. */
 function stayingInSight(action: Action): Action[] {
-  if (action.op !== 'move') return action.verb === 'adopt' ? [action] : [];
+  if (action.op !== 'move') return action.op === 'put' && action.content.kind === 'link' ? [action] : [];
   const { from: path, subject } = action;
   const content = { kind: 'link', text: relative(dirname(path), action.path) } as const;
   return [action, { op: 'put', verb: 'link', path, subject, expect: ABSENT, content }];

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import { type Applied, type ApplyHooks, applyActions, applyStaged } from '../apply/apply.ts';
-import { removeQuietly, Workbench } from '../apply/workbench.ts';
+import { Workbench } from '../apply/workbench.ts';
 import type { Scope } from '../config/scope.ts';
 import { readJournal, type Step } from '../history/journal.ts';
 import { expireRuns, type Run, type RunLabel, runFolder, runIds, summarise, UNDO, writeRun } from '../history/runs.ts';
 import type { Action } from '../plan/action.ts';
 import type { State } from '../plan/survey.ts';
+import { removeQuietly } from '../system/files.ts';
 import { type Host, stateFolder } from '../system/host.ts';
 import { acquireLock, lockHolder } from '../system/lock.ts';
 import { Failure } from '../system/problem.ts';

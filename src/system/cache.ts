@@ -1,7 +1,7 @@
 import { readFileSync, type Stats } from 'node:fs';
 import { version } from '../../package.json';
 import { writePrivateFile } from './files.ts';
-import { errorCode } from './problem.ts';
+import { ifPossible } from './problem.ts';
 
 /** Folds a file's identity, size and times into `stamp`. Any write changes the result. */
 export function addStamp(stamp: number, stats: Stats | undefined): number {
@@ -43,11 +43,7 @@ export class Cache<T> {
     const all = Object.entries(this.load());
     const prune = this.used.size > 50 && all.length > 2 * this.used.size;
     const entries = prune ? Object.fromEntries(all.filter(([key]) => this.used.has(key))) : this.entries;
-    try {
-      writePrivateFile(this.path, JSON.stringify({ version, entries }));
-    } catch (error) {
-      if (errorCode(error) === undefined) throw error;
-    }
+    ifPossible(() => writePrivateFile(this.path, JSON.stringify({ version, entries })));
   }
 
   private load(): Record<string, T> {

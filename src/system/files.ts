@@ -5,11 +5,12 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
+  rmSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
-import { errorCode, Failure } from './problem.ts';
+import { errorCode, Failure, ifPossible } from './problem.ts';
 
 const MAX_TEXT_BYTES = 64 << 20;
 
@@ -47,6 +48,11 @@ export function isGone(path: string): boolean {
   }
 }
 
+/** For what is ours and may be left behind: a later run tries again. */
+export function removeQuietly(path: string): void {
+  ifPossible(() => rmSync(path, { recursive: true, force: true }));
+}
+
 export function makePrivateFolder(path: string): void {
   mkdirSync(path, { recursive: true, mode: 0o700 });
 }
@@ -57,4 +63,12 @@ export function writePrivateFile(path: string, text: string | Buffer): void {
   const temporary = `${path}.${process.pid}.tmp`;
   writeFileSync(temporary, text, { mode: 0o600 });
   renameSync(temporary, path);
+}
+
+const MAX_STUB_BYTES = 4096;
+
+/** The path that a file holds, if it may be a link that git checked out as text. */
+export function stubText(file: string): string | undefined {
+  const text = ifPossible(() => (lstatSync(file).size <= MAX_STUB_BYTES ? readFileSync(file, 'utf8') : ''));
+  return text && !/[\n\0]/.test(text) ? text : undefined;
 }

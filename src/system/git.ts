@@ -2,13 +2,20 @@ import { spawnSync } from 'node:child_process';
 import type { Host } from './host.ts';
 import { portablePath } from './paths.ts';
 
+/** Set by a git hook or alias that runs us, these would turn git to that repository. */
+const REPOSITORY_VARIABLE =
+  /^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|NAMESPACE|SHALLOW_FILE|QUARANTINE_PATH|(ALTERNATE_)?OBJECT_DIRECTOR\w+)$/;
+
+export function gitEnvironment({ env }: Host): NodeJS.ProcessEnv {
+  const kept = Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLE.test(name));
+  // A partial clone must not reach for the network to answer.
+  return { ...Object.fromEntries(kept), GIT_NO_LAZY_FETCH: '1' };
+}
+
 function runGit(host: Host, folder: string, args: string[], input?: string): string | undefined {
-  // Inside a git hook these name another repository or index.
-  const { GIT_DIR: _dir, GIT_WORK_TREE: _tree, GIT_INDEX_FILE: _index, ...env } = host.env;
   const result = spawnSync('git', ['-c', 'core.fsmonitor=false', '--no-optional-locks', ...args], {
     cwd: folder,
-    // A partial clone must not reach for the network to answer.
-    env: { ...env, GIT_NO_LAZY_FETCH: '1' },
+    env: gitEnvironment(host),
     input,
     encoding: 'utf8',
     maxBuffer: 1 << 30,

@@ -1,17 +1,18 @@
+import type { Stats } from 'node:fs';
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
-import { errorCode } from './problem.ts';
+import { ifPossible } from './problem.ts';
 
 const MAX_LINK_HOPS = 40;
 
+/** Undefined for what is missing or cannot be looked at. A link is not followed. */
+export function statsOf(path: string): Stats | undefined {
+  return ifPossible(() => lstatSync(path, { throwIfNoEntry: false }));
+}
+
 /** The text of a link, or undefined for anything else. */
 export function linkText(path: string): string | undefined {
-  try {
-    return lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(path) : undefined;
-  } catch (error) {
-    if (errorCode(error) === undefined) throw error;
-    return undefined;
-  }
+  return statsOf(path)?.isSymbolicLink() ? ifPossible(() => readlinkSync(path)) : undefined;
 }
 
 /** Where a write to `path` would land: every link is followed, also when the end does not exist yet. */

@@ -70,6 +70,16 @@ export function toProblem(error: unknown, path: string): Problem {
   };
 }
 
+/** For work that can be done without: gives undefined on a failure or a system error. A bug is still thrown. */
+export function ifPossible<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Failure || errorCode(error) !== undefined) return undefined;
+    throw error;
+  }
+}
+
 export function hasErrors(problems: readonly Problem[]): boolean {
   return problems.some((problem) => problem.severity === 'error');
 }

@@ -4,9 +4,9 @@ import { valueAt } from '../formats/entries.ts';
 import type { Entry } from '../formats/types.ts';
 import { isReserved } from '../skills/junk.ts';
 import { folderFromEnv, type Host } from '../system/host.ts';
-import { ancestors } from '../system/paths.ts';
 import { checkTypes, refusedConfig } from './rules.ts';
 import type { ConfigFile, Site, Tool } from './tool.ts';
+import { projectFolders } from './tool.ts';
 
 const OVERRIDES = 'skillOverrides';
 const LOCAL = 'settings.local.json';
@@ -61,7 +61,7 @@ export const claude: Tool = {
     roots({ host, project }) {
       const user = claude.root({ host });
       if (!project) return [user];
-      const folders = ancestors(project.root, project.checkout?.root).filter((folder) => folder !== host.home);
+      const folders = projectFolders({ host, project });
       if (!existsSync(claude.root({ host, project }))) folders.push(project.mainRoot);
       return [user, ...folders.map((folder) => join(folder, '.claude', 'skills'))];
     },

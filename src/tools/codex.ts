@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { valueAt } from '../formats/entries.ts';
 import type { Document, Entry, Value } from '../formats/types.ts';
+import { storeIn } from '../skills/store.ts';
 import { expandPath, folderFromEnv, type Host } from '../system/host.ts';
 import { ancestors, realPath } from '../system/paths.ts';
 import { checkTypes, clientSetting, refusedConfig } from './rules.ts';
@@ -62,11 +63,8 @@ export const codex: Tool = {
   discovery: {
     roots({ host, project }) {
       const folders = project ? ancestors(project.root, project.checkout?.root ?? project.root) : [];
-      const inProject = folders.flatMap((folder) => [
-        join(folder, '.agents', 'skills'),
-        join(folder, '.codex', 'skills'),
-      ]);
-      return [...inProject, join(host.home, '.agents', 'skills'), codex.root({ host })];
+      const inProject = folders.flatMap((folder) => [storeIn(folder), join(folder, '.codex', 'skills')]);
+      return [...inProject, storeIn(host.home), codex.root({ host })];
     },
     scan: { depth: 6, skips: (name) => name.startsWith('.') },
     identity: 'name',

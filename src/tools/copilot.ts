@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import { valueAt } from '../formats/entries.ts';
 import type { Entry } from '../formats/types.ts';
+import { storeIn } from '../skills/store.ts';
 import { expandPath, folderFromEnv, type Host } from '../system/host.ts';
-import { ancestors, isInside, realPath } from '../system/paths.ts';
+import { isInside, realPath } from '../system/paths.ts';
 import { clientSetting, refusedConfig } from './rules.ts';
 import type { ConfigFile, Site, Tool } from './tool.ts';
+import { projectFolders } from './tool.ts';
 
 const DISABLED = 'disabledSkills';
 
@@ -50,16 +52,14 @@ export const copilot: Tool = {
   whyProjectCopies: 'Copilot code review reads only .github/skills',
   discovery: {
     roots({ host, project }) {
-      const folders = project
-        ? ancestors(project.root, project.checkout?.root).filter((folder) => folder !== host.home)
-        : [];
+      const folders = projectFolders({ host, project });
       const ignored = userPaths(host, 'settings.json', 'ignoredSkillsLocations').map((path) =>
         expandPath(host, path, host.home),
       );
       return [
         ...['.github', '.agents', '.claude'].flatMap((kind) => folders.map((folder) => join(folder, kind, 'skills'))),
         copilot.root({ host }),
-        ...(hasDefaultHome(host) ? [join(host.home, '.agents', 'skills')] : []),
+        ...(hasDefaultHome(host) ? [storeIn(host.home)] : []),
         ...(host.env.COPILOT_SKILLS_DIRS?.split(',').filter(Boolean) ?? []),
         ...userPaths(host, 'settings.json', 'skillDirectories'),
       ].filter((root) => !ignored.includes(root));

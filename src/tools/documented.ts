@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { storeIn } from '../skills/store.ts';
 import type { Site, Tool } from './tool.ts';
 
 type Scopes = 'both' | 'project' | 'neither';
@@ -50,7 +51,7 @@ export function plainTool(id: string, label: string, root: Tool['root'], roots: 
     // Of the measured clients, Gemini CLI is closest to the specification's advice to clients.
     reader: 'gemini',
     root,
-    readsStore: (site) => roots(site).includes(join(baseOf(site), '.agents', 'skills')),
+    readsStore: (site) => roots(site).includes(storeIn(baseOf(site))),
     mirrorMode: 'link',
     discovery: {
       roots,

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { type ParseError, parse } from 'jsonc-parser';
 import { isTable, valueAt } from '../formats/entries.ts';
 import type { Entry } from '../formats/types.ts';
+import { storeIn } from '../skills/store.ts';
 import { folderFromEnv, type Host } from '../system/host.ts';
 import { isInside, realPath } from '../system/paths.ts';
 import { clientSetting, refusedConfig } from './rules.ts';
@@ -53,7 +54,7 @@ export const gemini: Tool = {
   discovery: {
     roots(site) {
       const folders = [...(site.project && !distrust(site) ? [site.project.root] : []), homeFolder(site.host)];
-      return folders.flatMap((folder) => [join(folder, '.agents', 'skills'), join(folder, '.gemini', 'skills')]);
+      return folders.flatMap((folder) => [storeIn(folder), join(folder, '.gemini', 'skills')]);
     },
     whyNotProject: distrust,
     scan: { depth: 1, skips: (name) => name.startsWith('.') || name === 'node_modules' },

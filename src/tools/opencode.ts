@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { isTable, valueAt } from '../formats/entries.ts';
 import type { Document, Entry, Value } from '../formats/types.ts';
 import { configHome, type Host } from '../system/host.ts';
-import { ancestors } from '../system/paths.ts';
 import { refusedConfig } from './rules.ts';
-import type { ConfigFile, Site, SwitchKeys, SwitchRule, Tool } from './tool.ts';
+import type { ConfigFile, SwitchKeys, SwitchRule, Tool } from './tool.ts';
+import { projectFolders } from './tool.ts';
 import { matchesWildcard } from './wildcard.ts';
 
 const ACTIONS = ['allow', 'ask', 'deny'];
@@ -18,10 +18,6 @@ const permission = (name: string, value: string): Entry => ({ at: ['permission',
 function configsIn(folder: string, within?: string): [ConfigFile, ConfigFile] {
   const file = (name: string): ConfigFile => ({ path: join(folder, name), format: 'jsonc', within });
   return [file('opencode.json'), file('opencode.jsonc')];
-}
-
-function projectFolders({ host, project }: Site): string[] {
-  return project ? ancestors(project.root, project.checkout?.root).filter((folder) => folder !== host.home) : [];
 }
 
 /** A bare action stands for a table with the one pattern `*`. */

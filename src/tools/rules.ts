@@ -2,7 +2,7 @@ import { isTable, valueAt } from '../formats/entries.ts';
 import { parseDocument } from '../formats/read.ts';
 import type { Document, Format, Value } from '../formats/types.ts';
 import { readText } from '../system/files.ts';
-import { Failure } from '../system/problem.ts';
+import { Failure, ifPossible } from '../system/problem.ts';
 import type { ConfigFile, SwitchKeys, SwitchRule } from './tool.ts';
 
 /** The failure for a file that parses, but that its client refuses. */
@@ -30,11 +30,7 @@ export function indexRules<Rule extends SwitchRule>(rules: readonly Rule[]): (ke
 
 /** A value in a client's file that we only ever read. A broken file counts as empty. */
 export function clientSetting(path: string, at: readonly string[], format: Format = 'jsonc'): Value | undefined {
-  try {
-    return valueAt(parseDocument(readText(path) ?? '', format, path), at);
-  } catch {
-    return undefined;
-  }
+  return ifPossible(() => valueAt(parseDocument(readText(path) ?? '', format, path), at));
 }
 
 /** Clients refuse a whole file over one setting of the wrong type. We know the commonest settings, not all. */

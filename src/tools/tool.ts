@@ -2,12 +2,18 @@ import type { Document, Entry, Format } from '../formats/types.ts';
 import type { ScanRules } from '../skills/scan.ts';
 import type { Checkout } from '../system/checkout.ts';
 import type { Host } from '../system/host.ts';
+import { ancestors, isProjectPath, realPath } from '../system/paths.ts';
 import type { Reader } from './readings/reading.ts';
 
 /** Where a client is started: at a project's root, or, without one, outside any project. */
 export interface Site {
   host: Host;
   project?: { root: string; mainRoot: string; checkout?: Checkout };
+}
+
+/** The project's root and the folders above it in its repository, in which clients look for project files. */
+export function projectFolders({ host, project }: Site): string[] {
+  return project ? ancestors(project.root, project.checkout?.root).filter((folder) => folder !== host.home) : [];
 }
 
 /** A file in which we edit single entries. */
@@ -18,6 +24,10 @@ export interface ConfigFile {
   within?: string;
   /** A folder that its client creates while rewriting it, and that we then wait for. */
   lock?: string;
+}
+
+export function leavesItsProject({ path, within }: ConfigFile): boolean {
+  return within !== undefined && !isProjectPath(realPath(path), within);
 }
 
 /** The ways in which a switch can name a skill. `path` is the real path of SKILL.md. */

@@ -1,3 +1,4 @@
+import { isInBounds } from '../../config/scope.ts';
 import { surveyUnadopted } from '../../operations/candidates.ts';
 import { unknownSkill } from '../../operations/owner.ts';
 import { narrowActions } from '../../plan/action.ts';
@@ -5,7 +6,7 @@ import { compareTrees, diffLines, type FileDifference } from '../../status/diffe
 import { reconcile } from '../../sync/reconcile.ts';
 import type { Outcome } from '../../sync/request.ts';
 import { readText } from '../../system/files.ts';
-import { isProjectPath, realPath } from '../../system/paths.ts';
+import { realPath } from '../../system/paths.ts';
 import { ownerOf } from '../arguments.ts';
 import { changeLines, changesOf, heading } from '../changes.ts';
 import type { Invocation, Report } from '../command.ts';
@@ -22,14 +23,12 @@ interface Comparison {
 }
 
 function comparisons({ survey, plan, caches }: Outcome, matches: (id?: string) => boolean): Comparison[] {
-  const { scope } = survey;
-  const mayRead = (path: string): boolean => scope.kind === 'user' || isProjectPath(path, scope.root);
   const mirrors = plan.decided.all.flatMap(({ place: { mirror, found }, verdict }) => {
     const differs =
       found.kind === 'content' ? found.manifest !== found.fresh : verdict.problem?.code === 'foreign-link';
     const path =
       differs && matches(mirror.subject) && (verdict.problem || verdict.action) ? realPath(mirror.path) : undefined;
-    if (path === undefined || !mayRead(path)) return [];
+    if (path === undefined || !isInBounds(survey.scope, path)) return [];
     const { subject: skill, tool, source, text } = mirror;
     const files: FileDifference[] =
       text === undefined

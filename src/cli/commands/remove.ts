@@ -3,10 +3,9 @@ import { reconcile } from '../../sync/reconcile.ts';
 import { loadSetup } from '../../sync/setup.ts';
 import { recoverKilledRun } from '../../sync/transaction.ts';
 import { ownersOf } from '../arguments.ts';
-import { joinReports } from '../changes.ts';
+import { asOneReport, outcomeReport } from '../changes.ts';
 import type { Invocation, Report } from '../command.ts';
 import { requestOf, scopeOf } from '../invocation.ts';
-import { sourceReport } from '../source-session.ts';
 
 export async function run(invocation: Invocation): Promise<Report> {
   const { host, args, options } = invocation;
@@ -25,7 +24,7 @@ export async function run(invocation: Invocation): Promise<Report> {
     const outcome = await reconcile(host, scope, { ...request, steps: [({ setup }) => proposeRemoval(setup, names)] });
     const undo = `skills-sync undo${scope.kind === 'user' ? ' --global' : ''}`;
     const closing = outcome.run === undefined ? [] : [`Saved in the history: \`${undo}\` brings it all back.`];
-    reports.push({ ...sourceReport(outcome, options.dryRun), closing });
+    reports.push({ ...outcomeReport(outcome, options.dryRun), closing });
   }
-  return reports.length === 1 && reports[0] ? reports[0] : joinReports(reports);
+  return asOneReport(reports);
 }

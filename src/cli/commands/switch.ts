@@ -1,7 +1,7 @@
 import type { Scope } from '../../config/scope.ts';
 import { type Switched, switchSkills, type Wish } from '../../operations/switch.ts';
 import { checkTools, isOutsideProject, ownersOf, withLocal } from '../arguments.ts';
-import { joinReports, outcomeReport } from '../changes.ts';
+import { asOneReport, outcomeReport } from '../changes.ts';
 import type { Invocation, Report } from '../command.ts';
 import { requestOf } from '../invocation.ts';
 import { rowsJson, tableLines } from '../table.ts';
@@ -59,7 +59,7 @@ async function run(invocation: SwitchInvocation, on: boolean): Promise<Report> {
   const owners = await ownersOf(withLocal(invocation), args);
   for (const [scope] of owners) await checkTools(host, scope, tools);
   for (const [scope, keys] of owners) reports.push(await grant(invocation, scope, [{ on, keys, tools, local }]));
-  return reports.length === 1 && reports[0] ? reports[0] : joinReports(reports);
+  return asOneReport(reports);
 }
 
 export const enable = (invocation: SwitchInvocation): Promise<Report> => run(invocation, true);

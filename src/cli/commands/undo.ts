@@ -1,10 +1,9 @@
 import type { Scope } from '../../config/scope.ts';
 import { look } from '../../sync/reconcile.ts';
 import { undo } from '../../sync/undo.ts';
-import { type Host, stateFolder } from '../../system/host.ts';
-import { isInside } from '../../system/paths.ts';
+import { type Host } from '../../system/host.ts';
 import { Failure, UsageFailure } from '../../system/problem.ts';
-import { changeLines, changesOf, heading } from '../changes.ts';
+import { changeLines, changesOf, heading, withoutOwnRecords } from '../changes.ts';
 import type { Invocation, Report } from '../command.ts';
 import { scopeOf } from '../invocation.ts';
 
@@ -30,8 +29,7 @@ export async function run(invocation: Invocation): Promise<Report> {
   const dryRun = options.dryRun === true;
   const result = await undo(host, scope, id === undefined ? undefined : Number(id), dryRun);
   const { undone, run: undoRun, problems } = result;
-  // Our own records are no news to anyone.
-  const changes = result.changes.filter(({ path }) => !isInside(path, stateFolder(host)));
+  const changes = withoutOwnRecords(host, result.changes);
   const redone =
     !dryRun && changes.length > 0 && (await wouldRedo(host, scope, new Set(changes.map(({ path }) => path))));
   const isIdle = changes.length === 0 && problems.length === 0;

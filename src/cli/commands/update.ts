@@ -2,7 +2,7 @@ import { checkRef } from '../../sources/spec.ts';
 import { planUpdate } from '../../sources/update.ts';
 import { UsageFailure } from '../../system/problem.ts';
 import { ownersOf } from '../arguments.ts';
-import { joinReports } from '../changes.ts';
+import { asOneReport } from '../changes.ts';
 import type { Invocation, Report } from '../command.ts';
 import { scopeOf } from '../invocation.ts';
 import { type Conclusion, conclude, inSession } from '../source-session.ts';
@@ -34,5 +34,5 @@ export async function run(typed: Invocation<Options>): Promise<Report> {
       }),
     );
   }
-  return reports.length === 1 && reports[0] ? reports[0] : joinReports(reports);
+  return asOneReport(reports);
 }

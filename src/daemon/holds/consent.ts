@@ -1,7 +1,6 @@
 import { FILES, SERVERS } from '../../dotfiles/subjects.ts';
 import { equalValues } from '../../formats/entries.ts';
 import type { Action, EntryChange } from '../../plan/action.ts';
-import { ADOPT_EDIT } from '../../plan/mirrors.ts';
 import { heldBack, type Rule } from './hold.ts';
 
 /**
@@ -20,7 +19,7 @@ export const consentRule: Rule = (_actions, { survey: { scope, layers, state, cl
   const isNew = (action: Action): boolean => {
     if (action.op === 'edit') return !action.changes.every((change) => isAccepted(action, change));
     if (action.op !== 'put' || !action.subject?.startsWith(FILES) || action.content.kind === 'absent') return false;
-    return action.verb !== ADOPT_EDIT && state.placed?.[action.path]?.subject !== action.subject;
+    return !action.adoptsEdit && state.placed?.[action.path]?.subject !== action.subject;
   };
   return (action) => {
     if (scope.kind === 'user' || !isNew(action)) return undefined;

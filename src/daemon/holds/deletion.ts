@@ -1,9 +1,8 @@
-import { type Dirent, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Action } from '../../plan/action.ts';
-import { isGone } from '../../system/files.ts';
+import { isGone, listFolder } from '../../system/files.ts';
 import { isInside } from '../../system/paths.ts';
-import { errorCode } from '../../system/problem.ts';
+import { ifPossible } from '../../system/problem.ts';
 import type { Rule } from './hold.ts';
 import { changedAt, untilQuiet } from './quiet.ts';
 
@@ -21,12 +20,7 @@ function takeCensus(root: string): Census {
   const census: Census = new Map();
   const queue = [root];
   for (const folder of queue) {
-    let entries: Dirent[] = [];
-    try {
-      entries = readdirSync(folder, { withFileTypes: true });
-    } catch (error) {
-      if (errorCode(error) === undefined) throw error;
-    }
+    const entries = ifPossible(() => listFolder(folder)) ?? [];
     census.set(folder, entries.length);
     for (const entry of entries) {
       if (entry.isDirectory() && queue.length < CENSUS_FOLDERS) queue.push(join(folder, entry.name));

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import type { Action } from '../../plan/action.ts';
+import { partsOf } from '../../plan/action.ts';
 import { type Checkout, findCheckout } from '../../system/checkout.ts';
 import { isGone } from '../../system/files.ts';
 import { askGit, ignoredAmong } from '../../system/git.ts';
@@ -101,9 +102,7 @@ class GitView {
 
 /** The plan has git ignore these before they are made. */
 function isKeptOutOfGit(action: Action): boolean {
-  return (action.op === 'edit' ? action.changes : [action]).every(
-    ({ personal, subject }) => personal && subject !== undefined,
-  );
+  return partsOf(action).every(({ personal, subject }) => personal && subject !== undefined);
 }
 
 /**

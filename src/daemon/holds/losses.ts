@@ -1,4 +1,5 @@
 import type { About } from '../../plan/action.ts';
+import { partsOf } from '../../plan/action.ts';
 import type { Rule } from './hold.ts';
 
 /** A skill may be gone only for the moment of a save, or be the first of many. */
@@ -21,7 +22,6 @@ export class Losses {
     this.lost = new Set(lost);
     const retryIn = Math.min(this.lastLossAt + LOSS_QUIET - began, LOSS_QUIET);
     const isLost = ({ subject }: About): boolean => subject !== undefined && this.lost.has(subject);
-    return (action) =>
-      retryIn > 0 && (action.op === 'edit' ? action.changes : [action]).some(isLost) ? { retryIn } : undefined;
+    return (action) => (retryIn > 0 && partsOf(action).some(isLost) ? { retryIn } : undefined);
   };
 }

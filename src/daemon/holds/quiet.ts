@@ -1,8 +1,9 @@
+import { eachLayer } from '../../config/layers.ts';
+import { partsOf } from '../../plan/action.ts';
 import { isDotfile } from '../../plan/dotfiles.ts';
 import { listTree } from '../../skills/tree.ts';
-import { realPath } from '../../system/paths.ts';
-import { toProblem } from '../../system/problem.ts';
-import { statsOf } from '../interests.ts';
+import { realPath, statsOf } from '../../system/paths.ts';
+import { ifPossible } from '../../system/problem.ts';
 import type { Hold, Rule } from './hold.ts';
 
 /** A program that saves a file may first empty it or move it away. After this long, it is taken to be done. */
@@ -15,14 +16,10 @@ export function changedAt(path: string): number {
   return statsOf(realPath(path))?.ctimeMs ?? 0;
 }
 
+/** What is wrong with a tree that cannot be listed is reported when its action is tried. */
 export function treeChangedAt(path: string): number {
-  try {
-    return listTree(realPath(path)).entries.reduce((latest, { stats }) => Math.max(latest, stats.ctimeMs), 0);
-  } catch (error) {
-    // Throws again on a bug. What else is wrong here is reported when the action is tried.
-    toProblem(error, path);
-    return changedAt(path);
-  }
+  const tree = ifPossible(() => listTree(realPath(path)));
+  return tree?.entries.reduce((latest, { stats }) => Math.max(latest, stats.ctimeMs), 0) ?? changedAt(path);
 }
 
 /** A time far ahead comes from a wrong clock, and would hold for ever. */
@@ -36,13 +33,12 @@ export function untilQuiet(changed: number, quiet: number, began: number): Hold 
 export function quietRule(): Rule {
   const waiting = new Map<string, number>();
   return (_actions, { survey, began }) => {
-    const { shared, local } = survey.layers;
-    const configChanged = Math.max(changedAt(shared.file.path), local ? changedAt(local.file.path) : 0);
+    const configChanged = Math.max(...eachLayer(survey.layers).map(({ file }) => changedAt(file.path)));
     for (const [path, since] of waiting) if (began - since > 2 * LONGEST_WAIT) waiting.delete(path);
     const { places = [], sources = [] } = survey.dotfiles ?? {};
     return (action) => {
       const { path } = action;
-      const parts = action.op === 'edit' ? action.changes : [action];
+      const parts = partsOf(action);
       // A generated file is made from its source, and a dotfile's mirrors go when its source does.
       const origins = parts.some(({ subject }) => isDotfile(subject))
         ? sources.concat(places.find(({ mirror }) => mirror.path === path)?.mirror.source?.real ?? [])

@@ -1,5 +1,5 @@
 import { readJournal } from '../../history/journal.ts';
-import { readRun, runFolder, runIds } from '../../history/runs.ts';
+import { readRun, runFolder, runIds, UNDO } from '../../history/runs.ts';
 import type { Action } from '../../plan/action.ts';
 import { heldBack, type Rule } from './hold.ts';
 
@@ -29,7 +29,7 @@ export class Undone {
       if (!run || run.status === 'running') continue;
       if (id === ids[0]) this.lastRead = id;
       if (run.origin === 'daemon') continue;
-      if (run.command !== 'undo') return;
+      if (run.command !== UNDO.command) return;
       for (const path of readJournal(folder).steps.flatMap(pathsOf)) {
         this.paths.add(path);
         this.idle.delete(path);

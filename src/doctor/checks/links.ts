@@ -1,16 +1,15 @@
-import { existsSync, lstatSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { isInBounds } from '../../config/scope.ts';
 import { ABSENT } from '../../plan/action.ts';
 import type { Survey } from '../../plan/survey.ts';
 import { type Scan, SKILL_FILE } from '../../skills/scan.ts';
 import type { Sight } from '../../sync/request.ts';
-import { listFolder } from '../../system/files.ts';
+import { listFolder, stubText } from '../../system/files.ts';
 import { isInside, linkText, realPath, realPlace } from '../../system/paths.ts';
 import { errorCode, type Problem } from '../../system/problem.ts';
 import { type Diagnosis, withRemedy } from '../diagnosis.ts';
-import { isInBounds, replace } from '../skill-edits.ts';
-
-const MAX_STUB_BYTES = 1024;
+import { replace } from '../skill-edits.ts';
 
 function isLoop(path: string): boolean {
   try {
@@ -73,22 +72,13 @@ export function checkBrokenLinks(sight: Sight, roots: SearchedRoot[]): Diagnosis
   return [{ ...describeBrokenLink(path), severity: 'error', path, fix }, ...inRoots, ...ofRoots];
 }
 
-function shortText(path: string): string {
-  try {
-    return lstatSync(path).size <= MAX_STUB_BYTES ? readFileSync(path, 'utf8') : '';
-  } catch {
-    // A stray file that cannot be read harms no skill.
-    return '';
-  }
-}
-
 /** Links in the store that git checked out as files holding the target's path. */
 export function storeStubs({ scope, store }: Survey): Diagnosis[] {
   if (store.unreadable.length > 0) return [];
   return listFolder(store.real).flatMap((entry): Diagnosis[] => {
     const path = join(store.real, entry.name);
-    const text = entry.isFile() && isInBounds(scope, path) ? shortText(path) : '';
-    if (!/^[^\n\0]+$/.test(text) || !existsSync(resolve(dirname(path), text, SKILL_FILE))) return [];
+    const text = entry.isFile() && isInBounds(scope, path) ? stubText(path) : undefined;
+    if (text === undefined || !existsSync(resolve(dirname(path), text, SKILL_FILE))) return [];
     const message = 'Git checked this link out as a text file, so no client sees the skill.';
     const fix = "Turn on git's core.symlinks, and check out again.";
     return [withRelink({ code: 'link-stub', severity: 'error', path, skill: entry.name, message, fix }, text)];

@@ -2,6 +2,7 @@ import { lstatSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { readHolding } from '../../apply/holding.ts';
 import type { Scope } from '../../config/scope.ts';
+import { isInBounds } from '../../config/scope.ts';
 import { implicitUseOf, POLICY_FILE } from '../../skills/policy.ts';
 import { SKILL_FILE, type Skill } from '../../skills/scan.ts';
 import type { Sight } from '../../sync/request.ts';
@@ -14,7 +15,7 @@ import type { Readings } from '../../tools/readings/reading.ts';
 import type { Tool } from '../../tools/tool.ts';
 import { type Diagnosis, type Remedy, withRemedy } from '../diagnosis.ts';
 import { mendFrontmatter } from '../edits/mend-frontmatter.ts';
-import { changeText, isInBounds, manualChanges, replace, textActions } from '../skill-edits.ts';
+import { changeText, manualChanges, replace, textActions } from '../skill-edits.ts';
 import { linkedSkillFile, misnamedSkillFile, refusal } from '../skill-faults.ts';
 
 /** A skill, and the tools that are meant to load it. */

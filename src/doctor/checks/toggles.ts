@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isGlob } from '../../config/globs.ts';
+import { eachLayer } from '../../config/layers.ts';
 import { isTable, valueAt } from '../../formats/entries.ts';
 import { entryKey } from '../../plan/action.ts';
 import type { Survey } from '../../plan/survey.ts';
@@ -123,7 +124,7 @@ function checkClient(survey: Survey, view: ClientView, files: ConfigFiles): Diag
 function checkOwnKeys(survey: Survey): Diagnosis[] {
   const { layers, store } = survey;
   const userIds = new Set(foreignSkills(survey).user.map(({ id }) => id));
-  return [layers.shared, ...(layers.local ? [layers.local] : [])].flatMap(({ file, skills }) =>
+  return eachLayer(layers).flatMap(({ file, skills }) =>
     [...skills.keys()]
       .filter((key) => !isGlob(key) && !store.byId.has(key) && !userIds.has(key))
       .map(

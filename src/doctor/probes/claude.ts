@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as v from 'valibot';
-import { folderFromEnv, type Host } from '../../system/host.ts';
+import { type Host } from '../../system/host.ts';
+import { ancestors } from '../../system/paths.ts';
+import { claudeHome } from '../../tools/claude.ts';
 import { type Conversation, converse, type Listing } from './client-process.ts';
 
 // Print mode never asks for trust, so hooks and MCP servers have to be switched off by hand.
@@ -42,10 +44,8 @@ async function request<T extends v.GenericSchema>(
 
 /** The menu gives no paths, only whether a skill is the user's or the project's. */
 function locate(host: Host, name: string, source: string): string | undefined {
-  const roots = source === 'user' ? [folderFromEnv(host, 'CLAUDE_CONFIG_DIR', '.claude')] : [];
-  for (let folder = host.cwd; source === 'project' && folder !== dirname(folder); folder = dirname(folder)) {
-    roots.push(join(folder, '.claude'));
-  }
+  const inProject = source === 'project' ? ancestors(host.cwd).map((folder) => join(folder, '.claude')) : [];
+  const roots = source === 'user' ? [claudeHome(host)] : inProject;
   return roots.map((root) => join(root, 'skills', name)).find((folder) => existsSync(join(folder, 'SKILL.md')));
 }
 

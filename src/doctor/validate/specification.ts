@@ -1,3 +1,4 @@
+import { isTable } from '../../formats/entries.ts';
 import type { Frontmatter } from '../../skills/frontmatter.ts';
 import { someOf } from '../../system/words.ts';
 import type { Remark } from './remark.ts';
@@ -15,9 +16,6 @@ const TOO_LONG = {
   compatibility: { code: 'compatibility-too-long' },
 };
 const MISSING = { name: { code: 'name-missing' }, description: { code: 'description-missing' } };
-
-const isMapping = (value: unknown): value is object =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 function checkText({ fields }: Frontmatter, key: keyof typeof MAX_LENGTHS): Remark[] {
   const { value, line = 1 } = fields.get(key) ?? {};
@@ -82,8 +80,8 @@ function checkOptional({ fields }: Frontmatter): Remark[] {
     });
   };
   const isFlat = (value: unknown): boolean =>
-    !isMapping(value) || Object.values(value).every((item) => typeof item !== 'object');
-  expect('metadata', 'a mapping', 'error', isMapping);
+    !isTable(value) || Object.values(value).every((item) => typeof item !== 'object');
+  expect('metadata', 'a mapping', 'error', isTable);
   expect('metadata', 'a mapping of text to text', 'warning', isFlat);
   expect('license', 'text', 'warning', (value) => typeof value !== 'object');
   expect('allowed-tools', 'one line of tools with spaces between', 'warning', (value) => typeof value === 'string');
