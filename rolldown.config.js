@@ -19,6 +19,15 @@ const quietYaml = {
   },
 };
 
+/** js-yaml 3 loads esprima if it finds it, for a tag that we never read. */
+const noEsprima = {
+  name: 'no-esprima',
+  transform: {
+    filter: { id: /js-yaml[/\\]type[/\\]js[/\\]function\.js$/ },
+    handler: (code) => code.replace("_require('esprima')", 'undefined'),
+  },
+};
+
 const bytecode = {
   name: 'bytecode',
   writeBundle: () => void execFileSync(process.execPath, ['scripts/bytecode.js'], { stdio: 'inherit' }),
@@ -30,7 +39,7 @@ export default defineConfig({
   platform: 'node',
   // jsonc-parser's UMD entry cannot be bundled.
   resolve: { alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } },
-  plugins: [noExternalSubcommands, quietYaml, bytecode],
+  plugins: [noExternalSubcommands, quietYaml, noEsprima, bytecode],
   output: {
     dir: 'dist',
     format: 'cjs',

@@ -93,6 +93,18 @@ test.each([
   expect(Object.fromEntries(rejections)).toEqual(expected);
 });
 
+test.each([
+  ['a tab on a blank line', 'description: a\n\t', ['codex', 'copilot']],
+  ['a list indented with tabs', 'description: a\ntags:\n\t- b\n\t- c', ['codex', 'copilot', 'opencode']],
+  ['a date as the description', 'description: 2024-01-01', ['opencode']],
+  ['a tag alone as the description', 'description: !important', ['codex', 'copilot', 'opencode']],
+  ['a merged description', 'base: &base { description: a }\n<<: *base', ['codex']],
+  ['unindented JSON', 'description: a\nmetadata: {\n"b": { "c": ["d"] }\n}', []],
+])('who refuses %s', (_, lines, refusers) => {
+  const readings = Object.entries(readSkillFile(Buffer.from(`---\nname: a\n${lines}\n---\n`)));
+  expect(readings.filter(([, { rejected }]) => rejected).map(([client]) => client)).toEqual(refusers);
+});
+
 test('millions of lines after an opening fence are refused, not a crash', () => {
   const { codex, opencode } = readSkillFile(Buffer.from(`---\n${'\n'.repeat(8e6)}`));
   expect([codex.rejected.code, opencode.rejected.code]).toEqual(['frontmatter-missing', 'frontmatter-invalid']);

@@ -19,9 +19,10 @@ export interface Frontmatter {
   fields: ReadonlyMap<string, Field>;
   /** Each later entry of a top-level key that was already given. Clients differ on these, so they are no fault. */
   repeated: Field[];
-  /** The first line that repeats a key at any depth, and the first with a tag that YAML does not define. */
+  /** The first line that repeats a key at any depth. */
   repeatLine?: number;
-  unknownTagLine?: number;
+  /** Written in the simple forms that every parser reads alike. */
+  isPlain?: true;
   fault?: YamlFault;
 }
 
@@ -37,7 +38,7 @@ export interface Split {
 export interface SkillFile extends Split {
   /** The whole file, less its byte order mark. */
   text: string;
-  size: number;
+  bytes: Buffer;
   hasBom: boolean;
   isUtf8: boolean;
   frontmatter?: Frontmatter;
@@ -59,6 +60,11 @@ export function splitFrontmatter(text: string): Split {
   return { source: text.slice(start, end), start, body: text.slice(bodyStart), bodyLine: lineAt(text, bodyStart) };
 }
 
+export function sizeFault(source: string): YamlFault | undefined {
+  if (source.length <= MAX_FRONTMATTER_LENGTH) return undefined;
+  return { kind: 'too-large', message: `The frontmatter is longer than ${MAX_FRONTMATTER_LENGTH} characters`, line: 2 };
+}
+
 /** Parses YAML that begins on line 2 of its file. Never throws. */
 export function parseFrontmatter(source: string): Frontmatter {
   const lineOf = (offset: number): number => lineAt(source, Math.min(offset, source.length - 1)) + 1;
@@ -68,11 +74,10 @@ export function parseFrontmatter(source: string): Frontmatter {
     repeated: [],
     fault: { kind, message, line: lineOf(offset) },
   });
-  if (source.length > MAX_FRONTMATTER_LENGTH) {
-    return faulty('too-large', `The frontmatter is longer than ${MAX_FRONTMATTER_LENGTH} characters`);
-  }
+  const tooLarge = sizeFault(source);
+  if (tooLarge) return faulty(tooLarge.kind, tooLarge.message);
   const plain = plainFields(source);
-  if (plain) return { source, fields: plain, repeated: [] };
+  if (plain) return { source, fields: plain, repeated: [], isPlain: true };
   const fields = new Map<string, Field>();
   const repeated: Field[] = [];
   try {
@@ -90,11 +95,8 @@ export function parseFrontmatter(source: string): Frontmatter {
       if (fields.has(name)) repeated.push(field);
       fields.set(name, field);
     }
-    const [repeatLine, unknownTagLine] = [
-      document.errors[0],
-      document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED'),
-    ].map((found) => found && lineOf(found.pos[0]));
-    return { source, fields, repeated, repeatLine, unknownTagLine };
+    const [repeat] = document.errors;
+    return { source, fields, repeated, repeatLine: repeat && lineOf(repeat.pos[0]) };
   } catch (error) {
     // Unknown or runaway aliases, and nesting deeper than the stack.
     return faulty('syntax', (error as Error).message);
@@ -108,5 +110,5 @@ export function parseSkillFile(bytes: Buffer, most?: number): SkillFile {
   const text = hasBom ? decoded.slice(1) : decoded;
   const split = splitFrontmatter(text);
   const frontmatter = split.source === undefined ? undefined : parseFrontmatter(split.source);
-  return { ...split, text, size: bytes.length, hasBom, isUtf8: isUtf8(bytes), frontmatter };
+  return { ...split, text, bytes, hasBom, isUtf8: isUtf8(bytes), frontmatter };
 }

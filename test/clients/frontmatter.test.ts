@@ -1,22 +1,18 @@
 import { expect, test } from 'vitest';
 import { skillText } from '../support/sandbox.ts';
 import { expectAgreement } from './agreement.ts';
-import { ALL_CLIENTS, clientSandbox, MAIN_CLIENTS } from './clients.ts';
+import { ALL_CLIENTS, clientSandbox, MAIN_CLIENTS, toolOptions } from './clients.ts';
 import { FRONTMATTER_CASES } from './frontmatter-cases.ts';
+import { frontmatterMixes } from './frontmatter-mixes.ts';
 
-/** Gemini CLI alone decodes UTF-16 and follows YAML merge keys. We predict neither, as docs/tools.md says. */
-const NOT_PREDICTED = { gemini: ['utf16', 'merge-key'] };
-
-function homeWithCases(tool) {
+function homeWith(files) {
   const home = clientSandbox();
-  for (const [folder, content] of FRONTMATTER_CASES) {
-    if (!NOT_PREDICTED[tool]?.includes(folder)) home.write(`.agents/skills/${folder}/SKILL.md`, content);
-  }
+  for (const [folder, content] of files) home.write(`.agents/skills/${folder}/SKILL.md`, content);
   return home;
 }
 
 test.for(ALL_CLIENTS)('%s loads the files that status says it does, and its switch reaches each', async (tool) => {
-  const home = homeWithCases(tool);
+  const home = homeWith(FRONTMATTER_CASES);
   home.ok('init', '--yes', '--tool', tool);
   const { [tool]: loaded } = await expectAgreement(home);
   expect(loaded).toContain('plain');
@@ -29,6 +25,16 @@ test.for(ALL_CLIENTS)('%s loads the files that status says it does, and its swit
   }
   home.ok('disable', '*');
   expect(await expectAgreement(home)).toEqual({ [tool]: [] });
+});
+
+test('status is right about random mixes of those files', async () => {
+  const mixes = frontmatterMixes(Number(process.env.SKILLS_SYNC_TEST_SEED ?? 1), 1000);
+  const home = homeWith(mixes);
+  home.ok('init', '--yes', ...toolOptions(ALL_CLIENTS));
+  for (const loaded of Object.values(await expectAgreement(home))) {
+    expect(loaded.length).toBeGreaterThan(mixes.size * 0.1);
+    expect(loaded.length).toBeLessThan(mixes.size * 0.9);
+  }
 });
 
 /** One for each fault that `doctor --fix` has to be able to mend. */
@@ -49,7 +55,7 @@ const MENDABLE = [
 ];
 
 test('after doctor --fix, a skill loads in all three unless doctor still names it', async () => {
-  const home = homeWithCases();
+  const home = homeWith(FRONTMATTER_CASES);
   home.write('.agents/skills/lowercase/skill.md', skillText('lowercase'));
   home.skill('linked-file', { root: 'elsewhere' });
   home.link('.agents/skills/linked-file/SKILL.md', home.path('elsewhere/linked-file/SKILL.md'));

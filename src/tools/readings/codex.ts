@@ -6,17 +6,26 @@ import {
   lacksFrontmatter,
   MAX_DESCRIPTION_LENGTH,
   parseAs,
-  quoteValues,
   repeatsKey,
   wrongType,
 } from './common.ts';
 import { nameTooLong, rejected } from './names.ts';
 import type { Reading } from './reading.ts';
 
+/** Quotes values that hold a colon or begin like something they are not. Comments and blocks of text stay. */
 function repair(source: string): string {
-  const needsQuotes = (value: string): boolean =>
-    /:\s/.test(value) || (/^[[{@`]/.test(value) && parseFrontmatter(`key: ${value}`).fault !== undefined);
-  return quoteValues(source, /^([^:\n]+:[ \t]+)([^\s"'|>].*)$/gm, needsQuotes);
+  let blockIndent = Infinity;
+  return source.replace(/^.*\S.*$/gm, (line) => {
+    const indent = line.search(/[^ ]/);
+    if (indent > blockIndent) return line;
+    const [, key = '', value = '', comment = ''] =
+      /^([^:]+:\s+)([^\s#].*?)((?<!\s)\s+#.*|(?<!\s)\s*)$/.exec(line) ?? [];
+    blockIndent = /^[|>]/.test(value) ? indent : Infinity;
+    if (/^["'|>]/.test(value)) return line;
+    const needsQuotes =
+      /:\s/.test(value) || (/^[[{@`]/.test(value) && asLibyaml(parseFrontmatter(`key: ${value}`)).fault);
+    return needsQuotes ? key + JSON.stringify(value) + comment : line;
+  });
 }
 
 function isCollection(value: unknown): boolean {
@@ -60,6 +69,10 @@ function readFields(parsed: Frontmatter): Reading {
   if (frontmatter.fault) return invalidYaml(frontmatter.fault);
   const repeated = frontmatter.repeated.find(({ key }) => ['name', 'description', 'metadata'].includes(key));
   if (repeated) return repeatsKey(repeated.line);
+  const metadata = frontmatter.source.slice(...(frontmatter.fields.get('metadata')?.range ?? [0, 0]));
+  if (frontmatter.repeatLine && metadata.split(/\bshort-description["' ]*:\s/).length > 2) {
+    return repeatsKey(frontmatter.repeatLine);
+  }
   const name = scalarText(frontmatter, 'name');
   const description = scalarText(frontmatter, 'description');
   const fault = typeFault(frontmatter) ?? nameTooLong(name, frontmatter.fields.get('name')?.line);

@@ -10,14 +10,21 @@ import type { Reading } from './reading.ts';
 
 export const MAX_DESCRIPTION_LENGTH = 1024;
 
-const BRACKETED_OR_QUOTED_VALUE = /^[\w-]+:[ \t]+(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|\[[^\]]*\]|\{[^}]*\})/gms;
+const QUOTED = /"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'/.source;
+/** Up to the last closing bracket before the next key or item. `\1` is the indent. */
+const BRACKETED = String.raw`[[{](?:(?!\n\1?[\w-]+:|\n *- ).)*[\]}]`;
+/** A value whose end is marked, after its key or on an indented line of its own; or a block's header. */
+const DELIMITED_VALUE = new RegExp(
+  String.raw`^( *(?:- +)?)(?! )(?:["']?[\w-]+["']? *:[ \t]+|(?<=- |:\s+ ))(?:${QUOTED}|${BRACKETED}|[|>][-+\d]*(?=#))`,
+  'gms',
+);
 
 export function lacksFrontmatter(): Reading {
   return rejected('frontmatter-missing', 'The file does not begin with frontmatter between two `---` lines.');
 }
 
-export function lacks(key: 'name' | 'description', frontmatter: Frontmatter): Reading {
-  return rejected(`${key}-missing`, `\`${key}\` is missing or empty.`, frontmatter.fields.get(key)?.line);
+export function lacks(key: 'name' | 'description', frontmatter: Frontmatter | undefined): Reading {
+  return rejected(`${key}-missing`, `\`${key}\` is missing or empty.`, frontmatter?.fields.get(key)?.line);
 }
 
 export function invalidYaml({ message, line }: Pick<YamlFault, 'message' | 'line'>): Reading {
@@ -28,8 +35,8 @@ export function repeatsKey(line: number): Reading {
   return rejected('frontmatter-repeated-key', 'A key of the frontmatter is given twice.', line);
 }
 
-export function wrongType(frontmatter: Frontmatter, key: string, wanted: string): Reading {
-  return rejected('frontmatter-type', `\`${key}\` is not ${wanted}.`, frontmatter.fields.get(key)?.line);
+export function wrongType(frontmatter: Frontmatter | undefined, key: string, wanted: string): Reading {
+  return rejected('frontmatter-type', `\`${key}\` is not ${wanted}.`, frontmatter?.fields.get(key)?.line);
 }
 
 export function textOf(frontmatter: Frontmatter | undefined, key: string): string | undefined {
@@ -54,21 +61,32 @@ export function retried(frontmatter: Frontmatter, repair: (source: string) => st
   return second.fault ? frontmatter : second;
 }
 
-/** Quotes what follows the key on each line that `entry` matches, as its groups: the key, then the value. */
-export function quoteValues(source: string, entry: RegExp, needsQuotes: (value: string) => boolean): string {
-  return source.replace(entry, (line, key: string, value: string) =>
-    needsQuotes(value.trimEnd()) ? key + JSON.stringify(value.trimEnd()) : line,
+/** A line with only a tab, or a tab and a comment, below a value that has plainly ended. */
+export const TAB_BELOW_VALUE = /^[\w-]+:(?: +["'[{].*["'\]}]| +\*.*| +(?=[^\s|>].* #).*)? *\r?\n( *)\t\s*?(?:#|$)/m;
+
+export function withFault(frontmatter: Frontmatter, message: string, line: number): Frontmatter {
+  return { ...frontmatter, fields: new Map(), fault: { kind: 'syntax', message, line } };
+}
+
+function indentRunOns(source: string): string {
+  return source.replace(
+    DELIMITED_VALUE,
+    (entry, indent: string) => `${entry.replaceAll('\n', `\n ${' '.repeat(indent.length)}`)} `,
   );
 }
 
-/** The libyaml family lets a quoted or bracketed value run on unindented or touch a comment, and refuses control characters. */
+/**
+ * The libyaml family lets a quoted or bracketed value run on unindented or touch a comment. It refuses control
+ * characters, and a tab at the start of any other line, even a blank one.
+ */
 export function asLibyaml(frontmatter: Frontmatter): Frontmatter {
-  const control = frontmatter.source.search(/[^\P{Cc}\t\n\r\x85]/u);
-  if (control === -1) {
-    return retried(frontmatter, (source) =>
-      source.replace(BRACKETED_OR_QUOTED_VALUE, (entry) => `${entry.replaceAll('\n', '\n ')} `),
-    );
-  }
-  const line = lineAt(frontmatter.source, control) + 1;
-  return { ...frontmatter, fault: { kind: 'syntax', message: 'It holds a control character', line } };
+  if (frontmatter.isPlain || frontmatter.fault?.kind === 'too-large') return frontmatter;
+  const source =
+    frontmatter.fault || frontmatter.source.includes('\t') ? indentRunOns(frontmatter.source) : frontmatter.source;
+  const refuse = (message: string, at: number): Frontmatter => withFault(frontmatter, message, lineAt(source, at) + 1);
+  const control = source.search(/[^\P{Cc}\t\n\r\x85]/u);
+  if (control !== -1) return refuse('It holds a control character', control);
+  const tab = /^\t/m.exec(source) ?? TAB_BELOW_VALUE.exec(source);
+  if (tab) return refuse('A line is indented with a tab', tab.index + tab[0].length);
+  return retried(frontmatter, () => source);
 }

@@ -1,4 +1,5 @@
 import type { Frontmatter, SkillFile } from '../../skills/frontmatter.ts';
+import type { Field } from '../../skills/plain-fields.ts';
 import {
   asLibyaml,
   firstLine,
@@ -26,12 +27,15 @@ const TYPES: [key: string, wanted: string, accepts: (value: unknown) => boolean]
   ['user-invocable', '`true` or `false`', isBoolean],
 ];
 
+/** A tag with nothing after it, such as `!important`, is no text. */
+const valueOf = (field?: Field): unknown => (field?.range[0] === field?.range[1] ? null : field?.value);
+
 function fieldFault(frontmatter: Frontmatter): Reading | undefined {
   const { fields, fault, repeatLine } = frontmatter;
   // Frontmatter that is only a list or a sentence counts as empty.
   if (fault && fault.kind !== 'not-a-mapping') return invalidYaml(fault);
   if (repeatLine) return repeatsKey(repeatLine);
-  const mistyped = TYPES.find(([key, , accepts]) => fields.has(key) && !accepts(fields.get(key)?.value));
+  const mistyped = TYPES.find(([key, , accepts]) => fields.has(key) && !accepts(valueOf(fields.get(key))));
   if (mistyped) return wrongType(frontmatter, mistyped[0], mistyped[1]);
   if ((textOf(frontmatter, 'description')?.length ?? 0) > MAX_DESCRIPTION_LENGTH) {
     return rejected(
@@ -46,7 +50,7 @@ function fieldFault(frontmatter: Frontmatter): Reading | undefined {
 
 /** `user-invocable` is left out: Copilot lists a skill as enabled even when that hides it from everyone. */
 export function readAsCopilot(file: SkillFile): Reading {
-  if (file.size > MAX_BYTES) return rejected('skill-file-too-large', 'The file is larger than 1 MiB.');
+  if (file.bytes.length > MAX_BYTES) return rejected('skill-file-too-large', 'The file is larger than 1 MiB.');
   if (!file.frontmatter) return lacksFrontmatter();
   const frontmatter = asLibyaml(file.frontmatter);
   const name = textOf(frontmatter, 'name');

@@ -1,30 +1,31 @@
-import type { Frontmatter, SkillFile } from '../../skills/frontmatter.ts';
-import { asLibyaml, lacks, lacksFrontmatter, textOf } from './common.ts';
+import { load } from 'js-yaml-4';
+import { parseSkillFile, type SkillFile } from '../../skills/frontmatter.ts';
+import { lacks, lacksFrontmatter } from './common.ts';
+import { type Loaded, loadAsJsYaml } from './js-yaml.ts';
 import type { Reading } from './reading.ts';
 
-type Texts = [name: string | undefined, description: string | undefined];
-
-function asYaml(frontmatter: Frontmatter): Texts {
-  return frontmatter.fault || frontmatter.repeatLine
-    ? [undefined, undefined]
-    : [textOf(frontmatter, 'name'), textOf(frontmatter, 'description')];
-}
+/** Gemini CLI alone goes by a UTF-16 byte order mark, which Windows PowerShell writes. */
+const ENCODINGS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
 
 /** Where YAML gives no two texts, Gemini CLI takes the last line that begins with each key. */
-function asLines({ source }: Frontmatter): Texts {
+function asLines(source: string): Loaded {
   const last = (entry: RegExp): string | undefined =>
     [...source.matchAll(entry)]
       .at(-1)?.[1]
       ?.trim()
       .replace(/^(["'])(.*)\1$/, '$2');
-  return [last(/^[ \t]*name[ \t]*:(.*)/gim), last(/^[ \t]*description[ \t]*:(.*)/gim)];
+  return { name: last(/^[ \t]*name[ \t]*:(.*)/gim), description: last(/^[ \t]*description[ \t]*:(.*)/gim) };
 }
 
-export function readAsGemini({ frontmatter }: SkillFile): Reading {
+export function readAsGemini(saved: SkillFile): Reading {
+  const encoding = ENCODINGS[saved.bytes.toString('hex', 0, 2)];
+  const file = encoding ? parseSkillFile(Buffer.from(new TextDecoder(encoding).decode(saved.bytes))) : saved;
+  const { frontmatter } = file;
   if (!frontmatter) return lacksFrontmatter();
-  const parsed = asYaml(asLibyaml(frontmatter));
-  const [name, description] = parsed.includes(undefined) ? asLines(frontmatter) : parsed;
-  if (name === undefined) return lacks('name', frontmatter);
-  if (description === undefined) return lacks('description', frontmatter);
+  const parsed = loadAsJsYaml(file, frontmatter.source, load);
+  const hasTexts = typeof parsed.name === 'string' && typeof parsed.description === 'string';
+  const { name, description } = hasTexts ? parsed : asLines(frontmatter.source);
+  if (typeof name !== 'string') return lacks('name', frontmatter);
+  if (typeof description !== 'string') return lacks('description', frontmatter);
   return { name: name.replace(/[:\\/<>*?"|]/g, '-'), descriptionLength: description.length };
 }
