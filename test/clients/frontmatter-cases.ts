@@ -120,6 +120,8 @@ const yaml = {
   'comment-beside-colon': fenced('name: NAME # note: why', 'description: Use when: asked'),
   'flag-comment-beside-colon': withLines('license: a: b', 'disable-model-invocation: "true" # a', 'user-invocable: no'),
   'colon-and-space-last': withHidden('license: a: '),
+  'comma-first': withHidden('license: ,a'),
+  'tab-line-after-merge': withHidden('base: &base', '  a: b', '<<: *base', '\t'),
   'nested-more-than': withHidden('metadata:', '  size: > 5'),
   'question-mark-first': withHidden('license: ? a', 'metadata:', '  a: b'),
   'repeated-short-description': withLines('metadata:', '  short-description: a', '  short-description: b'),

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { readSkillFile } from '../../src/tools/readings/index.ts';
 import { skillText } from '../support/sandbox.ts';
 import { expectAgreement } from './agreement.ts';
 import { ALL_CLIENTS, clientSandbox, MAIN_CLIENTS, toolOptions } from './clients.ts';
@@ -29,7 +30,9 @@ test.for(ALL_CLIENTS)('%s loads the files that status says it does, and its swit
 
 test('status is right about random mixes of those files', async () => {
   const mixes = frontmatterMixes(Number(process.env.SKILLS_SYNC_TEST_SEED ?? 1), 1000);
-  const home = homeWith(mixes);
+  // Which of two namesakes OpenCode loads differs from run to run.
+  const byName = new Map([...mixes].map((mix) => [readSkillFile(Buffer.from(mix[1])).opencode.name ?? mix, mix]));
+  const home = homeWith(byName.values());
   home.ok('init', '--yes', ...toolOptions(ALL_CLIENTS));
   for (const loaded of Object.values(await expectAgreement(home))) {
     expect(loaded.length).toBeGreaterThan(mixes.size * 0.1);

@@ -11,9 +11,12 @@ const ENTRY = /(?<=^|\n)([a-z_-]+):[^\S\n]+(\S.*)(?=\n|$)/gi;
 /** A comment, or the start of a block, anchor, alias, tag, quotation or unfinished collection. */
 const MAY_BE_YAML = /(?:^|\s)#|^(?:[|>&!"']|\*\w|\[(?!.*\]\s*$)|\{(?!.*\}))/;
 
-/** Its parser takes `> 5` for the header of a block, and lets a blank line or a comment begin with a tab. */
+/** Its parser takes `> 5` for the header of a block, and lets a value begin with a comma or a blank line with a tab. */
 function loosen(source: string): string {
-  return source.replace(/^( *(?:- |[\w-]+: )[|>]) +(?=\d *$)/gm, '$1').replace(/^\t+(?=$|#)/gm, '');
+  return source
+    .replace(/^( *(?:- |[\w-]+: )[|>]) +(?=\d(?: *$| +#))/gm, '$1')
+    .replace(/^([\w-]+: +)(,[^:#\r\n]*)$/gm, (_, key: string, value: string) => key + JSON.stringify(value.trimEnd()))
+    .replace(/^\t+(?=$|#)/gm, '');
 }
 
 const parses = (value: string): boolean => !parseFrontmatter(`key: ${value}`).fault;
