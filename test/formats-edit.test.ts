@@ -186,6 +186,24 @@ describe('fuzzing', () => {
     fc.assert(property, settings);
   });
 
+  test.each(files)('%s: many edits at once give what they give one by one', (format, file) => {
+    const like = pick(
+      ...['list', 't.list', 'new.list'].flatMap((at) => [1, 2, 3, 4].map((u) => item(at, { u }))),
+      ...['t.u', 't.v', 't.w', 'new.u', 'new.v'].map((at) => key(at, 3)),
+    );
+    const run = fc
+      .tuple(pick('add', 'drop'), fc.array(like, { maxLength: 8 }), fc.nat(2))
+      .map(([op, all, keepDepth]) =>
+        all.sort((a, b) => a.at.join().localeCompare(b.at.join())).map((one) => ({ op, entry: one, keepDepth })),
+      );
+    const property = fc.property(file, fc.array(run, { maxLength: 3 }), (original, runs) => {
+      const read = (edited) => parseDocument(edited, format, '');
+      const singly = runs.flat().reduce((current, edit) => editText(current, format, [edit], ''), original);
+      expect(read(editText(original, format, runs.flat(), ''))).toEqual(read(singly));
+    });
+    fc.assert(property, settings);
+  });
+
   test.each(files)('%s: what a person wrote can be dropped or replaced', (format, file) => {
     const target = pick(
       key('u'),

@@ -1,7 +1,7 @@
 import { ParseError } from 'toml-eslint-parser';
 import { Failure } from '../system/problem.ts';
 import type { Editor } from './editor.ts';
-import { equalTo, equalValues, hasEntry, isTable, valueAt } from './entries.ts';
+import { equalValues, hasEntry, isTable, valueAt, valueKey } from './entries.ts';
 import { jsonEditor } from './json-editor.ts';
 import { linesEditor } from './lines-editor.ts';
 import { parseDocument, withoutBom } from './read.ts';
@@ -21,9 +21,8 @@ export function editText(text: string, format: Format, edits: Edit[], path: stri
   const lent = body.endsWith('\r') ? '\r\n' : eol;
   const editor = openEditor(lacksFinalEol ? body + lent : body, format, eol, path);
   let changed = false;
-  for (const edit of edits) {
-    const made =
-      edit.op === 'add' ? add(editor, intended, edit.entry, path) : drop(editor, intended, edit.entry, edit.keepDepth);
+  for (const batch of inBatches(edits)) {
+    const made = batch[0].op === 'add' ? add(editor, intended, batch, path) : drop(editor, intended, batch);
     changed ||= made;
   }
   if (!changed) return text;
@@ -31,6 +30,24 @@ export function editText(text: string, format: Format, edits: Edit[], path: stri
   const result = text.slice(0, text.length - body.length) + (lacksFinalEol ? printed.replace(/\r?\n$/, '') : printed);
   if (!readsAs(result, format, intended)) throw cannotEdit(path, 'the result would not read back as intended');
   return result;
+}
+
+/** Like edits of one list, or of one table's keys. */
+type Batch = [Edit, ...Edit[]];
+
+const containerOf = ({ at, item }: Entry): string[] => (item ? at : at.slice(0, -1));
+
+/** One by one, thousands of edits would each go through the whole container. */
+function inBatches(edits: readonly Edit[]): Batch[] {
+  const batches: Batch[] = [];
+  let last: string | undefined;
+  for (const edit of edits) {
+    const kind = JSON.stringify([edit.op, edit.entry.item === true, containerOf(edit.entry)]);
+    if (kind === last) batches.at(-1)?.push(edit);
+    else batches.push([edit]);
+    last = kind;
+  }
+  return batches;
 }
 
 function openEditor(text: string, format: Format, eol: string, path: string): Editor {
@@ -63,22 +80,30 @@ function cannotEdit(path: string, cause: string): Failure {
   });
 }
 
-function add(editor: Editor, document: Document, entry: Entry, path: string): boolean {
-  if (hasEntry(document, entry)) return false;
-  const { at, item } = entry;
-  const value = structuredClone(entry.value);
-  const parent = makeTables(document, at.slice(0, -1), path);
-  const key = at.at(-1) as string;
-  const found = valueAt(parent, [key]);
-  if (!item) {
-    replace(editor, at, found, value);
-    put(parent, key, value);
-    return true;
+function add(editor: Editor, document: Document, batch: Batch, path: string): boolean {
+  if (batch[0].entry.item) return addItems(editor, document, batch, path);
+  let changed = false;
+  for (const { entry } of batch) {
+    if (hasEntry(document, entry)) continue;
+    const value = structuredClone(entry.value);
+    const parent = makeTables(document, containerOf(entry), path);
+    replace(editor, entry.at, valueAt(document, entry.at), value);
+    put(parent, entry.at.at(-1) as string, value);
+    changed = true;
   }
+  return changed;
+}
+
+function addItems(editor: Editor, document: Document, batch: Batch, path: string): boolean {
+  const { at } = batch[0].entry;
+  const missing = batch.filter(({ entry }) => !hasEntry(document, entry));
+  const items = [...new Map(missing.map(({ entry: { value } }) => [valueKey(value), value])).values()];
+  if (items.length === 0) return false;
+  const parent = makeTables(document, at.slice(0, -1), path);
+  const found = valueAt(document, at);
   if (found !== undefined && !Array.isArray(found)) throw cannotEdit(path, `"${at.join('.')}" is not a list`);
-  editor.append(at, value);
-  if (found) found.push(value);
-  else put(parent, key, [value]);
+  editor.append(at, items);
+  put(parent, at.at(-1) as string, [...(found ?? []), ...items]);
   return true;
 }
 
@@ -106,25 +131,39 @@ function put(table: Document, key: string, value: Value): void {
   Object.defineProperty(table, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
-function drop(editor: Editor, document: Document, { at, value, item }: Entry, keepDepth = Infinity): boolean {
-  const found = valueAt(document, at);
-  if (item) {
-    if (!Array.isArray(found)) return false;
-    const before = found.length;
-    const matches = equalTo(value);
-    for (let index = before - 1; index >= 0; index--) {
-      if (!matches(found[index] ?? null)) continue;
-      editor.removeItem(at, index);
-      found.splice(index, 1);
-    }
-    if (found.length === before) return false;
-  } else {
-    if (found === undefined) return false;
-    editor.remove(at);
-    forget(document, at);
+function drop(editor: Editor, document: Document, batch: Batch): boolean {
+  const { entry } = batch[0];
+  const last = (entry.item ? dropItems : dropKeys)(editor, document, batch);
+  if (last?.op === 'drop') pruneEmpty(editor, document, containerOf(entry), last.keepDepth ?? Infinity);
+  return last !== undefined;
+}
+
+/** Returns the last edit that took something out, as does `dropItems`. */
+function dropKeys(editor: Editor, document: Document, batch: Batch): Edit | undefined {
+  let last: Edit | undefined;
+  for (const edit of batch) {
+    if (valueAt(document, edit.entry.at) === undefined) continue;
+    editor.remove(edit.entry.at);
+    forget(document, edit.entry.at);
+    last = edit;
   }
-  pruneEmpty(editor, document, item ? at : at.slice(0, -1), keepDepth);
-  return true;
+  return last;
+}
+
+function dropItems(editor: Editor, document: Document, batch: Batch): Edit | undefined {
+  const { at } = batch[0].entry;
+  const due = new Map<string, Edit>();
+  for (const edit of batch) {
+    const key = valueKey(edit.entry.value);
+    if (!due.has(key) && hasEntry(document, edit.entry)) due.set(key, edit);
+  }
+  if (due.size === 0) return undefined;
+  const list = valueAt(document, at) as Value[];
+  const indices = new Set([...list.keys()].filter((index) => due.has(valueKey(list[index] as Value))));
+  editor.removeItems(at, indices);
+  const kept = list.filter((_, index) => !indices.has(index));
+  put(valueAt(document, at.slice(0, -1)) as Document, at.at(-1) as string, kept);
+  return [...due.values()].at(-1);
 }
 
 function pruneEmpty(editor: Editor, document: Document, at: string[], keepDepth: number): void {

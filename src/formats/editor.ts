@@ -14,9 +14,10 @@ import type { Value } from './types.ts';
 /** A file parsed once and changed many times. The caller has checked each path against the file's value. */
 export interface Editor {
   set(at: string[], value: Value): void;
-  append(at: string[], item: Value): void;
+  append(at: string[], items: Value[]): void;
   remove(at: string[]): void;
-  removeItem(at: string[], index: number): void;
+  /** The indices are in ascending order. */
+  removeItems(at: string[], indices: ReadonlySet<number>): void;
   /** An emptied container may no longer be written anywhere, or may still hold a person's comment. */
   remains(at: string[]): 'nothing' | 'empty' | 'comment';
   print(): string;
@@ -29,7 +30,10 @@ export interface Dialect extends Layout {
 }
 
 export function startsWith(path: readonly string[], prefix: readonly string[]): boolean {
-  return prefix.length <= path.length && prefix.every((segment, index) => segment === path[index]);
+  // From the end, where the keys of one table differ.
+  let index = prefix.length - 1;
+  while (index >= 0 && prefix[index] === path[index]) index--;
+  return index < 0;
 }
 
 export function toSyntax(value: Value, indent: string, dialect: Dialect): Syntax {
@@ -66,8 +70,8 @@ export function bracketsEditor(root: Brackets, dialect: Dialect): Omit<Editor, '
 
   function remove(at: string[]): void {
     const { table, rest } = locate(at);
-    for (const [index, { key }] of [...table.members.entries()].reverse()) {
-      if (startsWith(key, rest)) removeMember(table, index);
+    for (let index = table.members.length - 1; index >= 0; index--) {
+      if (startsWith((table.members[index] as Member).key, rest)) removeMember(table, index);
     }
   }
 
@@ -83,12 +87,15 @@ export function bracketsEditor(root: Brackets, dialect: Dialect): Omit<Editor, '
   return {
     set,
     remove,
-    append(at, item) {
+    append(at, items) {
       const array = containerAt(at);
-      if (array) add(array, [], item, dialect);
-      else set(at, [item]);
+      if (!array) return set(at, items);
+      for (const item of items) add(array, [], item, dialect);
     },
-    removeItem: (at, index) => removeMember(containerAt(at) as Brackets, index),
+    removeItems(at, indices) {
+      const array = containerAt(at) as Brackets;
+      for (const index of [...indices].reverse()) removeMember(array, index);
+    },
     remains(at) {
       const container = containerAt(at);
       if (!container) return 'nothing';

@@ -12,17 +12,24 @@ export function valueAt(document: Value | undefined, at: readonly string[]): Val
   return value;
 }
 
+/** The same text for equal values, and only for those. */
+export function valueKey(value: Value): string {
+  if (Array.isArray(value)) return `[${value.map(valueKey).join()}]`;
+  if (!isTable(value)) return typeof value === 'string' ? JSON.stringify(value) : String(value);
+  const pairs = Object.entries(value).map(([key, inner]) => JSON.stringify(key) + valueKey(inner));
+  return `{${pairs.sort().join()}}`;
+}
+
+/** A list can hold a switch for each of thousands of skills, so it is indexed once. Lists are never changed in place. */
+const itemKeys = new WeakMap<readonly Value[], Set<string>>();
+
 export function hasEntry(document: Document, { at, value, item }: Entry): boolean {
   const found = valueAt(document, at);
   if (!item) return equalValues(found, value);
-  return Array.isArray(found) && found.some(equalTo(value));
-}
-
-/** For searching long lists: a table is first compared by one plain key, which rules nearly all others out. */
-export function equalTo(value: Value): (other: Value) => boolean {
-  const [key, plain] = (isTable(value) && Object.entries(value).find(([, inner]) => typeof inner === 'string')) || [];
-  if (key === undefined) return (other) => equalValues(other, value);
-  return (other) => isTable(other) && other[key] === plain && equalValues(other, value);
+  if (!Array.isArray(found)) return false;
+  const keys = itemKeys.get(found) ?? new Set(found.map(valueKey));
+  itemKeys.set(found, keys);
+  return keys.has(valueKey(value));
 }
 
 /** How many leading segments of `at` exist. */

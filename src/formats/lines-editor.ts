@@ -7,12 +7,16 @@ export function linesEditor(text: string, eol: string, paragraphs: boolean): Edi
   return {
     set: () => {},
     remove: () => {},
-    append: (_, item) => lines.push(...(paragraphs && lines.length > 0 ? [eol] : []), (item as string) + eol),
-    removeItem(_, index) {
-      const position = paragraphs ? ([...lines.keys()].filter((at) => !isGap(lines[at]))[index] as number) : index;
-      // The gap stays where it now keeps two paragraphs apart.
-      const takesGap = isGap(lines[position - 1]) && (position === lines.length - 1 || isGap(lines[position + 1]));
-      lines.splice(takesGap ? position - 1 : position, takesGap ? 2 : 1);
+    append(_, items) {
+      for (const item of items) lines.push(...(paragraphs && lines.length > 0 ? [eol] : []), (item as string) + eol);
+    },
+    removeItems(_, indices) {
+      const positions = [...lines.keys()].filter((at) => !isGap(lines[at])).filter((_at, index) => indices.has(index));
+      for (const position of positions.reverse()) {
+        // The gap stays where it now keeps two paragraphs apart.
+        const takesGap = isGap(lines[position - 1]) && (position === lines.length - 1 || isGap(lines[position + 1]));
+        lines.splice(takesGap ? position - 1 : position, takesGap ? 2 : 1);
+      }
     },
     // The list of lines is the file itself, and is never pruned.
     remains: () => 'comment',

@@ -33,16 +33,19 @@ export class TomlEditor implements Editor {
     }
   }
 
-  append(at: string[], item: Value): void {
+  append(at: string[], items: Value[]): void {
     const pair = this.pairHolding(at);
-    if (pair) return this.inside(pair).append(at.slice(pair.path.length), item);
+    if (pair) return this.inside(pair).append(at.slice(pair.path.length), items);
     const parent = at.slice(0, -1);
     const asHeaders =
       this.lines.findLast((line) => line.kind === 'array-table' && isAt(line, at)) ??
       !this.lines.some((line) => line.depth < parent.length && startsWith(line.path, parent));
-    if (!isTable(item) || !asHeaders) return this.addPair(at, [item]);
-    this.addHeader('array-table', at);
-    for (const [key, value] of Object.entries(item)) this.lines.push(this.newPair([...at, key], at.length, '', value));
+    if (!items.every(isTable) || !asHeaders) return this.addPair(at, items);
+    for (const item of items) {
+      this.addHeader('array-table', at);
+      for (const [key, value] of Object.entries(item))
+        this.lines.push(this.newPair([...at, key], at.length, '', value));
+    }
   }
 
   remove(at: string[]): void {
@@ -54,13 +57,13 @@ export class TomlEditor implements Editor {
     if (pair) this.removeLateHeader(at.slice(0, pair.depth));
   }
 
-  removeItem(at: string[], index: number): void {
+  removeItems(at: string[], indices: ReadonlySet<number>): void {
     const pair = this.pairHolding(at);
-    if (pair) return this.inside(pair).removeItem(at.slice(pair.path.length), index);
+    if (pair) return this.inside(pair).removeItems(at.slice(pair.path.length), indices);
     let current = -1;
     this.removeLines((line) => {
       if (line.kind === 'array-table' && isAt(line, at)) current++;
-      return current === index && startsWith(line.path, at);
+      return indices.has(current) && startsWith(line.path, at);
     });
   }
 
@@ -127,7 +130,8 @@ export class TomlEditor implements Editor {
   /** Comments stay, and a header takes with it the blank line that set it apart. */
   private removeLines(matches: (line: Line) => boolean): void {
     const { lines } = this;
-    const doomed = [...lines.keys()].filter((index) => matches(lines[index] as Line));
+    const doomed: number[] = [];
+    lines.forEach((line, index) => matches(line) && doomed.push(index));
     for (const index of doomed.reverse()) {
       const line = lines[index] as Line;
       if (line.tail.trim()) lines[index] = triviaLine(line.indent + line.tail.trimStart());
