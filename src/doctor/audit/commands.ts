@@ -1,3 +1,4 @@
+import { lineAt } from '../../skills/frontmatter.ts';
 import { excerptOf, type Level, type Spot } from './finding.ts';
 
 /** A `script` is run as it stands. A `document` is read by the model, and is mostly examples. */
@@ -101,21 +102,22 @@ const RULES: Rule[] = [
 
 /** A line that matches none of these words matches no rule, which is true of nearly every line. */
 const WORTH_A_LOOK =
-  /curl|wget|iwr|irm|invoke-|exec|eval|iex|function\s*\(|base64|xxd|powershell|pwsh|\/dev\/tcp|\bn(?:c|cat|etcat)\s|\.(?:ssh|aws|netrc|git-cred|gnupg|npmrc|pypirc|kube|docker|claude|codex)|hosts\.yml|shadow|security\s|env|post|put|patch|urlopen|request|beacon|scp|rsync/i;
+  /curl|wget|iwr|irm|invoke-|exec|eval|iex|function[\s\\]*\(|base64|xxd|powershell|pwsh|\/dev\/tcp|\bn(?:c|cat|etcat)\b|\.(?:ssh|aws|netrc|git-cred|gnupg|npmrc|pypirc|kube|docker|claude|codex)|hosts\.yml|shadow|security[\s\\]|env|post|put|patch|urlopen|request|beacon|scp|rsync/i;
 
-/** Lines, with those that a backslash or a pipe continues joined to the first. */
+/** The lines worth a look, with those that a backslash or a pipe continues joined to the first. */
 function logicalLines(text: string): { line: number; text: string }[] {
+  const lines: { line: number; text: string }[] = [];
   let next = 1;
-  return text.split(/(?<![\\]\r?|^[^|\n]{1,300}\|[ \t]{0,4}\r?)\n/m).map((joined) => {
-    const line = next;
-    next += joined.split('\n').length;
-    return { line, text: joined.replace(/\\?\r?\n/g, ' ').trimEnd() };
-  });
+  for (const joined of text.split(/(?<![\\]\r?|^[^|\n]{1,300}\|[ \t]{0,4}\r?)\n/m)) {
+    if (WORTH_A_LOOK.test(joined)) lines.push({ line: next, text: joined.replace(/\\?\r?\n/g, ' ').trimEnd() });
+    next += lineAt(joined, joined.length);
+  }
+  return lines;
 }
 
 /** Risky commands in a text, each line under the gravest rule that it matches. */
 export function findCommands(text: string, kind: TextKind): Spot[] {
-  const lines = logicalLines(text).filter((line) => WORTH_A_LOOK.test(line.text));
+  const lines = logicalLines(text);
   const gathersSecrets = (line: string): boolean =>
     READS_CREDENTIALS.test(line) || WHOLE_ENVIRONMENT.test(line) || READS_ENV_FILE.test(line);
   // A script that loads its own .env and calls a service is ordinary; one that gathers everything is not.

@@ -6,7 +6,7 @@ import type { Diagnosis } from '../diagnosis.ts';
 
 /** `../name/`, `/name` and `$name` as commands, `plugin:name`, and a marked name beside the word "skill". */
 const MENTION =
-  /\.\.\/([\w.-]+)\/|(?<![^\s`(])[/$]([\w-]+)(?![\w/-])|(?<![^\s`*(])[a-z-]{1,40}:([\w-]+)|[`*"]([\w-]+)[`*"]{1,2} skill|[Ss]kill [`*"]{1,2}([\w-]+)[`*"]|\bthe ([\w]+-[\w-]+) skill/g;
+  /\.\.\/([\w.-]+)\/|[/$](?<![^\s`(].)([\w-]+)(?![\w/-])|:(?<=(?<![^\s`*(])[a-z-]{1,40}:)([\w-]+)|[`*"]([\w-]+)[`*"]{1,2} skill|[Ss]kill [`*"]{1,2}([\w-]+)[`*"]|\bthe ([\w]+-[\w-]+) skill/g;
 
 /** Skills that are on in a tool, and send the agent to one that is off there. */
 export function checkSiblings({ rows }: Table): Diagnosis[] {
