@@ -1,7 +1,8 @@
 import { readHolding } from '../apply/holding.ts';
 import { isGlob } from '../config/globs.ts';
-import { eachLayer, switchedKeys } from '../config/layers.ts';
+import { eachLayer, type Layer, switchedKeys } from '../config/layers.ts';
 import { setKey } from '../formats/entries.ts';
+import { type Edit } from '../formats/types.ts';
 import { unknownSkill } from '../operations/owner.ts';
 import { ABSENT, type Action, editFile } from '../plan/action.ts';
 import type { Setup } from '../plan/survey.ts';
@@ -18,6 +19,17 @@ export function checkRemovable(setup: Setup, names: readonly string[]): void {
   const isSwitched = (name: string): boolean => !isGlob(name) && switchedKeys(setup.layers).includes(name);
   const unknown = names.find((name) => !known.includes(name) && !isSwitched(name));
   if (unknown !== undefined) throw unknownSkill(unknown, known);
+}
+
+/** The edits that take a skill's own name out of a config file. */
+function mentionsOf(name: string, { skills, config }: Layer): Edit[] {
+  const inProfiles = [...(config.profiles ?? [])].filter(([, profile]) => profile.skills.includes(name));
+  return [
+    ...(skills.has(name) ? [setKey(['skills', name], undefined)] : []),
+    ...inProfiles.map(
+      ([id]): Edit => ({ op: 'drop', entry: { at: ['profiles', id, 'skills'], value: name, item: true } }),
+    ),
+  ];
 }
 
 /** Takes skills to the history with their switches and pins. Of a skill that is a link, only the link goes. */
@@ -45,9 +57,9 @@ export function proposeRemoval(setup: Setup, names: readonly string[]): Proposal
         });
       }
     }
-    const drop = setKey(['skills', subject], undefined);
-    for (const { file, skills } of eachLayer(setup.layers)) {
-      if (skills.has(subject)) actions.push(editFile(file, 'drop switch', [drop], { subject }));
+    for (const layer of eachLayer(setup.layers)) {
+      const edits = mentionsOf(subject, layer);
+      if (edits.length > 0) actions.push(editFile(layer.file, 'drop switch', edits, { subject }));
     }
   }
   return {

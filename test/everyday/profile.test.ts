@@ -100,3 +100,14 @@ test('a dry run, a wrong name and a wrong config change nothing', () => {
   home.config('[profiles.a]\nskills = []\nskils = []\n');
   expect(home.json('sync').problems).toMatchObject([{ line: 3, fix: expect.stringContaining('"skills"') }]);
 });
+
+test('remove takes a skill out of the profiles that name it, and undo puts it back', () => {
+  const home = sandbox();
+  for (const name of ['a', 'b']) home.skill(name);
+  const config = '[profiles.one]\nskills = ["a"]\n\n[profiles.two]\nskills = ["a", "a*", "b"]\n';
+  home.config(config);
+  home.ok('remove', 'a');
+  expect(home.json('profile').profiles.map(({ patterns }) => patterns)).toEqual([[], ['a*', 'b']]);
+  home.ok('undo');
+  expect(home.read('.config/skills-sync/config.toml')).toBe(config);
+});
