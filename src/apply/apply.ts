@@ -1,12 +1,15 @@
+import { dirname } from 'node:path';
 import type { Step } from '../history/journal.ts';
-import { type About, type Action, type EditFile, narrowActions, type Put } from '../plan/action.ts';
+import { type About, type Action, type EditFile, narrowActions } from '../plan/action.ts';
 import type { Manifest } from '../skills/manifest.ts';
-import type { TreeCache } from '../skills/tree.ts';
-import { errorCode, Failure, type Problem, toProblem } from '../system/problem.ts';
-import { changedMeanwhile, isNewLink, type Prepared, prepareMove, prepareNewLink, preparePut } from './put.ts';
+import { type RootCache } from '../skills/root-listing.ts';
+import { TreeCache } from '../skills/tree-cache.ts';
+import { isGone } from '../system/files.ts';
+import { errorCode, Failure, ifPossible, type Problem, toProblem } from '../system/problem.ts';
+import { isNewLink, makeFolderOfLinks, makeLink, type NewLink } from './links.ts';
+import { changedMeanwhile, type Prepared, prepareMove, preparePut, putStep } from './put.ts';
 import type { Workbench } from './workbench.ts';
 
-const LINKS_PER_JOURNAL_WRITE = 500;
 const EDIT_ATTEMPTS = 8;
 
 export interface Applied {
@@ -15,7 +18,7 @@ export interface Applied {
 }
 
 export interface ApplyHooks {
-  cache: TreeCache;
+  caches: { trees: TreeCache; roots: RootCache };
   recordOf(path: string): Manifest | undefined;
   /** An edit is about to be made, or (`made`) was made or turned out not to be needed. */
   onEdit(action: EditFile, made: boolean): void;
@@ -54,36 +57,39 @@ class Application {
     if (step) this.bench.abandon(step);
   }
 
-  private succeed(action: Action, { step, warnings = [] }: Prepared): void {
+  private succeed(action: Action, step: Step, warnings?: Problem[]): void {
     this.hooks.onStep(step);
     this.result.done.push(action);
-    this.result.problems.push(...warnings);
+    if (warnings) this.result.problems.push(...warnings);
   }
 
-  newLinks(actions: Put[]): void {
-    const batch: [Put, Prepared][] = [];
-    for (const action of actions) {
+  /** The new links of one folder share a write to the journal. */
+  newLinks(folder: string, actions: readonly NewLink[]): void {
+    const { bench, hooks } = this;
+    const links = actions.filter((action) => !this.isLeftOut(action));
+    if (links.length === 0) return;
+    const steps = links.map((link) => putStep(bench, link, link.content, hooks.recordOf(link.path)));
+    bench.journal(steps);
+    // If that fails, making them one by one shows which are at fault.
+    const areMade = isGone(folder) && ifPossible(() => makeFolderOfLinks(bench, folder, links, hooks.caches.roots));
+    links.forEach((link, index) => {
+      const step = steps[index] as Step;
       try {
-        if (!this.isLeftOut(action))
-          batch.push([action, prepareNewLink(this.bench, action, this.hooks.recordOf(action.path))]);
+        if (!areMade) {
+          bench.enter(folder);
+          makeLink(link.content, link.path);
+        }
+        this.succeed(link, step);
       } catch (error) {
-        this.fail(action, error);
+        this.fail(link, error, step);
       }
-    }
-    this.bench.journal(batch.map(([, { step }]) => step));
-    for (const [action, prepared] of batch) {
-      try {
-        void prepared.commit();
-        this.succeed(action, prepared);
-      } catch (error) {
-        this.fail(action, error, prepared.step);
-      }
-    }
+    });
   }
 
   private async prepare(action: Action): Promise<Prepared | undefined> {
     if (action.op === 'move') return prepareMove(this.bench, action);
-    if (action.op === 'put') return preparePut(this.bench, action, this.hooks.recordOf(action.path), this.hooks.cache);
+    if (action.op === 'put')
+      return preparePut(this.bench, action, this.hooks.recordOf(action.path), this.hooks.caches.trees);
     return (await import('./edit.ts')).prepareEdit(this.bench, action);
   }
 
@@ -111,7 +117,7 @@ class Application {
         if (action.op === 'edit') this.hooks.onEdit(action, false);
         this.bench.journal([prepared.step]);
         await prepared.commit();
-        this.succeed(action, prepared);
+        this.succeed(action, prepared.step, prepared.warnings);
       }
     } catch (error) {
       const raced = error instanceof Failure && error.problem.code === 'changed-meanwhile';
@@ -126,14 +132,18 @@ class Application {
 
 export async function applyActions(bench: Workbench, actions: readonly Action[], hooks: ApplyHooks): Promise<Applied> {
   const application = new Application(bench, hooks);
-  let links: Put[] = [];
+  let folder = '';
+  let links: NewLink[] = [];
   const flush = (): void => {
-    if (links.length > 0) application.newLinks(links);
+    if (links.length > 0) application.newLinks(folder, links);
     links = [];
   };
   for (const action of actions) {
-    if (action.op === 'put' && isNewLink(action)) {
-      if (links.push(action) === LINKS_PER_JOURNAL_WRITE) flush();
+    if (isNewLink(action)) {
+      const parent = dirname(action.path);
+      if (parent !== folder) flush();
+      folder = parent;
+      links.push(action);
       continue;
     }
     flush();

@@ -1,11 +1,12 @@
 import { lstatSync, readlinkSync } from 'node:fs';
 import { ABSENT, type Holding } from '../plan/action.ts';
-import { readManifest, type TreeCache } from '../skills/tree.ts';
+import { readManifest } from '../skills/tree.ts';
+import { TreeCache } from '../skills/tree-cache.ts';
 
 export function readHolding(path: string, cache?: TreeCache): Holding {
   const stats = lstatSync(path, { throwIfNoEntry: false });
   if (!stats) return ABSENT;
   return stats.isSymbolicLink()
     ? { kind: 'link', text: readlinkSync(path) }
-    : { kind: 'content', manifest: readManifest(path, cache) };
+    : { kind: 'content', manifest: cache?.manifestOf(path) ?? readManifest(path) };
 }

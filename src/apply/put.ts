@@ -1,22 +1,15 @@
-import {
-  chmodSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  renameSync,
-  symlinkSync,
-  unlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, existsSync, lstatSync, mkdirSync, renameSync, unlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { MoveStep, PutStep, Step } from '../history/journal.ts';
-import { ABSENT, type Content, type Holding, type Move, type Put, sameHolding } from '../plan/action.ts';
+import { ABSENT, type Holding, type Move, type Put, sameHolding } from '../plan/action.ts';
 import { type Copied, copyTree, readOriginal, rememberCopy } from '../skills/copy.ts';
 import type { Manifest } from '../skills/manifest.ts';
-import { listTree, type TreeCache } from '../skills/tree.ts';
-import { isInside, realPath } from '../system/paths.ts';
+import { listTree } from '../skills/tree.ts';
+import { TreeCache } from '../skills/tree-cache.ts';
+import { ancestors, isInside, realPath, statsOf } from '../system/paths.ts';
 import { Failure, type Problem } from '../system/problem.ts';
 import { readHolding } from './holding.ts';
+import { makeLink } from './links.ts';
 import { canRename, cloneTree, type Workbench } from './workbench.ts';
 
 /** An action whose content is staged: `commit` only rechecks and renames. */
@@ -35,11 +28,7 @@ export function changedMeanwhile(path: string): Failure {
   });
 }
 
-function makeLink({ text, junction }: Extract<Content, { kind: 'link' }>, path: string): void {
-  symlinkSync(text, path, junction ? 'junction' : undefined);
-}
-
-function putStep(bench: Workbench, action: Put, after: Holding, recordBefore: Manifest | undefined): PutStep {
+export function putStep(bench: Workbench, action: Put, after: Holding, recordBefore: Manifest | undefined): PutStep {
   const { verb, path, subject, tool, expect: before, record, foreign } = action;
   const recordAfter = record === true ? (after.kind === 'content' ? after.manifest : undefined) : record;
   return {
@@ -54,21 +43,6 @@ function putStep(bench: Workbench, action: Put, after: Holding, recordBefore: Ma
     recordBefore,
     recordAfter,
     foreign,
-  };
-}
-
-export function isNewLink(action: Put): boolean {
-  return action.content.kind === 'link' && action.expect.kind === 'absent';
-}
-
-/** Needs no staging and no recheck: the system refuses to make a link where something is. */
-export function prepareNewLink(bench: Workbench, action: Put, recordBefore: Manifest | undefined): Prepared {
-  const { content, path } = action;
-  if (content.kind !== 'link') throw new Error('not a link');
-  bench.enter(dirname(path));
-  return {
-    step: putStep(bench, action, { kind: 'link', text: content.text }, recordBefore),
-    commit: () => makeLink(content, path),
   };
 }
 
@@ -94,6 +68,12 @@ function strayLinkWarning({ subject, tool }: Put, path: string): Problem {
   };
 }
 
+/** False also where a file or link has taken the place of a folder on the way. */
+function hasRoomFor(top: string, path: string): boolean {
+  const [own, ...above] = ancestors(join(top, path), top).map(statsOf);
+  return !own && above.every((stats) => stats?.isDirectory() ?? true);
+}
+
 interface Staged {
   after: Holding;
   warnings?: Problem[];
@@ -114,7 +94,7 @@ async function stage(bench: Workbench, action: Put, staged: string, cache: TreeC
     const warnings = stray.map((link) => strayLinkWarning(action, link));
     if (!content.keep || expect.kind !== 'content') return { after: { kind: 'content', manifest }, warnings, copied };
     for (const extra of [...listTree(path).junk, ...content.keep]) {
-      if (existsSync(join(path, extra)) && !existsSync(join(staged, extra)))
+      if (existsSync(join(path, extra)) && hasRoomFor(staged, extra))
         await cloneTree(join(path, extra), join(staged, extra));
     }
   } else if (content.kind === 'clone') await cloneTree(content.from, staged);

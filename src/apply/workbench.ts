@@ -4,7 +4,7 @@ import { type JournalLine, journalFile, type Step, savedPath } from '../history/
 import type { Original } from '../skills/copy.ts';
 import { isGone, makePrivateFolder, removeQuietly } from '../system/files.ts';
 import { ancestors, isProjectPath, realPath } from '../system/paths.ts';
-import { errorCode, Failure, ifPossible } from '../system/problem.ts';
+import { errorCode, Failure, ifPossible, outsideProject } from '../system/problem.ts';
 
 export const STAGING_PREFIX = '.skills-sync-staging-';
 
@@ -52,18 +52,16 @@ export class Workbench {
     appendFileSync(this.journalFile, lines.map((line) => `${JSON.stringify(line)}\n`).join(''));
   }
 
-  /** The last guard against a repository's links: checks where a write in `folder` would land, then creates it. */
+  /** The last guard against a repository's links: checks where a write in `folder` would land. */
+  checkBounds(folder: string, within: string | null = this.project ?? null): void {
+    if (within !== null && !(isProjectPath(realPath(folder), within) && existsSync(within)))
+      throw new Failure(outsideProject(folder));
+  }
+
+  /** Checks a folder's bounds, and creates it. */
   enter(folder: string, within: string | null = this.project ?? null): void {
     if (this.ready.has(`${within}\0${folder}`)) return;
-    if (within !== null && !(isProjectPath(realPath(folder), within) && existsSync(within))) {
-      const message = 'This would change something outside the project, or under .git.';
-      throw new Failure({
-        code: 'outside-project',
-        path: folder,
-        message,
-        fix: 'Replace the link that leads there with a real folder.',
-      });
-    }
+    this.checkBounds(folder, within);
     const missing = existsSync(folder)
       ? []
       : ancestors(folder)
@@ -79,17 +77,23 @@ export class Workbench {
     this.ready.clear();
   }
 
+  /** A new folder in `parent`, which goes when the run ends unless it was renamed. */
+  stagingFolder(parent: string, mode?: number): string {
+    // Named before it is made, so that recovery knows of it whenever a kill comes.
+    const staging = join(parent, `${STAGING_PREFIX}${process.pid}-${Date.now()}-${this.nextNumber()}`);
+    this.journal([{ op: 'staging', path: staging }]);
+    mkdirSync(staging, { mode });
+    this.stagingFolders.push(staging);
+    return staging;
+  }
+
   /** A free path from which a rename reaches `folder`, and in which no client looks. */
   stagingPath(folder: string): string {
     let staging = this.staging.get(folder);
     if (!staging) {
       const above = folder === this.project ? [] : [dirname(folder)];
       const parent = [this.run, ...above].find((candidate) => canRename(candidate, folder)) ?? folder;
-      // Named before it is made, so that recovery knows of it whenever a kill comes.
-      staging = join(parent, `${STAGING_PREFIX}${process.pid}-${Date.now()}-${this.nextNumber()}`);
-      this.journal([{ op: 'staging', path: staging }]);
-      mkdirSync(staging, { mode: 0o700 });
-      this.stagingFolders.push(staging);
+      staging = this.stagingFolder(parent, 0o700);
       this.staging.set(folder, staging);
     }
     return join(staging, String(this.nextNumber()));

@@ -1,4 +1,4 @@
-import { basename, dirname } from 'node:path';
+import { dirname, sep } from 'node:path';
 import type { Scope } from '../config/scope.ts';
 import type { Action, EntryChange } from '../plan/action.ts';
 import { partsOf } from '../plan/action.ts';
@@ -20,22 +20,18 @@ export interface Change {
 }
 
 export function changesOf(actions: readonly Action[]): Change[] {
-  const changeOf = ({ verb, subject, tool }: Action | EntryChange, path: string, from?: string): Change => ({
-    action: verb,
-    path,
-    from,
-    skill: subject,
-    tool,
-  });
-  return actions.flatMap((action) => {
-    if (action.op !== 'edit') return changeOf(action, action.path, action.op === 'move' ? action.from : undefined);
-    const parts = action.exactly ? [action] : partsOf(action);
-    const distinct = parts.filter(
-      (part, index) =>
-        index === 0 || part.verb !== parts[index - 1]?.verb || part.subject !== parts[index - 1]?.subject,
-    );
-    return distinct.map((part) => changeOf(part, action.path));
-  });
+  const changes: Change[] = [];
+  for (const action of actions) {
+    const { path } = action;
+    const from = action.op === 'move' ? action.from : undefined;
+    let last: Action | EntryChange | undefined;
+    for (const part of action.op === 'edit' && action.exactly ? [action] : partsOf(action)) {
+      if (part.verb !== last?.verb || part.subject !== last.subject)
+        changes.push({ action: part.verb, path, from, skill: part.subject, tool: part.tool });
+      last = part;
+    }
+  }
+  return changes;
 }
 
 export function scopeName({ kind, root }: Scope): string {
@@ -47,15 +43,15 @@ export function heading(scope: Scope, text: string): Line {
 }
 
 /** Like changes share a line, so that a thousand skills take no more room than five. */
-export function changeLines(scope: Scope, actions: readonly Action[], home: string): Line[] {
+export function changeLines(scope: Scope, changes: readonly Change[], home: string): Line[] {
   const short = (path: string): string => {
     if (scope.kind === 'project' && isInside(path, scope.root)) return portablePath(scope.root, path) || '.';
     return isInside(path, home) ? `~/${portablePath(home, path)}` : path;
   };
   const groups = new Map<string, Set<string>>();
-  for (const { action, path, from, skill } of changesOf(actions)) {
-    const folders = from ? [dirname(from), dirname(path)] : [basename(path) === skill ? dirname(path) : path];
-    const key = [action, ...folders].join('\0');
+  for (const { action, path, from, skill } of changes) {
+    const place = skill !== undefined && path.endsWith(sep + skill) ? path.slice(0, -skill.length - 1) : path;
+    const key = from ? `${action}\0${dirname(from)}\0${dirname(path)}` : `${action}\0${place}`;
     const skills = groups.get(key) ?? new Set();
     groups.set(key, skill === undefined ? skills : skills.add(skill));
   }
@@ -80,8 +76,7 @@ export function withoutOwnRecords(host: Host, actions: readonly Action[]): Actio
 export function outcomeReport(outcome: Outcome, dryRun: boolean | undefined): Report {
   const { survey, problems, run } = outcome;
   const { scope, store, site } = survey;
-  const changes = withoutOwnRecords(site.host, outcome.changes);
-  const listed = changesOf(changes);
+  const listed = changesOf(withoutOwnRecords(site.host, outcome.changes));
   const skills = plural(store.skills.length, 'skill');
   const count = plural(listed.length, 'change');
   const calm = hasErrors(problems) ? `${skills}, nothing changed.` : `${skills}, in sync.`;
@@ -89,7 +84,7 @@ export function outcomeReport(outcome: Outcome, dryRun: boolean | undefined): Re
   return {
     scope,
     json: { store: store.path, dryRun: dryRun === true, run, changes: listed },
-    lines: [heading(scope, summary), ...changeLines(scope, changes, site.host.home)],
+    lines: [heading(scope, summary), ...changeLines(scope, listed, site.host.home)],
     problems,
   };
 }

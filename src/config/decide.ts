@@ -26,9 +26,9 @@ function decideIn(layer: Layer | undefined, skill: string, tool: string): Decisi
 }
 
 function decideByProfile(layers: Layers, skill: string, tool: string): Decision | undefined {
-  const choice = layers.shared.leftOut || layers.local?.leftOut ? choiceFor(layers, tool) : undefined;
-  if (!choice || choice.name === false || !choice.layer.leftOut?.get(choice.name)?.has(skill)) return undefined;
-  return { on: false, by: { file: choice.layer.file.path, at: choice.at, profile: choice.name } };
+  const choice = choiceFor(layers, tool);
+  if (!choice || choice.name === false || !choice.leftOut.has(skill)) return undefined;
+  return { on: false, by: { file: choice.file, at: choice.at, profile: choice.name } };
 }
 
 /** Whether a skill is on for a tool, personal choices included. Any entry under `[skills]` wins over a profile. */

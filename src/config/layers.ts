@@ -10,7 +10,7 @@ import { leavesItsProject } from '../tools/tool.ts';
 import { dotfileMistake } from './dotfiles.ts';
 import { compileGlobs, type Globs } from './globs.ts';
 import type { Mistake } from './mistakes.ts';
-import { undefinedProfile } from './profiles.ts';
+import { type ChosenProfile, undefinedProfile } from './profiles.ts';
 import { type Config, configSchema, type SkillSetting } from './schema.ts';
 import type { Scope } from './scope.ts';
 import { toolMistake } from './tools.ts';
@@ -22,8 +22,8 @@ export interface Layer {
   config: Config;
   skills: ReadonlyMap<string, SkillSetting>;
   globs: Globs;
-  /** For each profile that this file chooses, the store's skills that are not in it. */
-  leftOut?: ReadonlyMap<string, ReadonlySet<string>>;
+  /** The profiles that this file chooses, by tool id; the one for the whole scope under undefined. */
+  choices?: ReadonlyMap<string | undefined, ChosenProfile>;
 }
 
 export interface Layers {

@@ -19,13 +19,20 @@ export function profileChoices(config: Config): ProfileChoice[] {
   return [undefined, ...(config.tools?.keys() ?? [])].flatMap((tool) => ownChoice(config, tool) ?? []);
 }
 
+/** A choice, held against the store. */
+export interface ChosenProfile extends ProfileChoice {
+  file: string;
+  /** The store's skills that are not in it. */
+  leftOut: ReadonlySet<string>;
+}
+
 /** The choice that holds for a tool: a personal one before a shared one, and the tool's own before the scope's. */
-export function choiceFor({ shared, local }: Layers, tool: string): (ProfileChoice & { layer: Layer }) | undefined {
-  for (const layer of local ? [local, shared] : [shared]) {
-    const choice = ownChoice(layer.config, tool) ?? ownChoice(layer.config);
-    if (choice) return { ...choice, layer };
-  }
-  return undefined;
+export function choiceFor({ shared, local }: Layers, tool: string): ChosenProfile | undefined {
+  return choiceIn(local, tool) ?? choiceIn(shared, tool);
+}
+
+function choiceIn(layer: Layer | undefined, tool: string): ChosenProfile | undefined {
+  return layer?.choices?.get(tool) ?? layer?.choices?.get(undefined);
 }
 
 /** The profiles that a file may choose from. A personal file has its own, and those of the `shared` one. */
@@ -48,15 +55,18 @@ export async function profileSkills(patterns: readonly string[], ids: readonly s
 }
 
 /** Notes in each layer which skills its chosen profiles leave out. A profile speaks only of its own scope's store. */
-export async function applyProfiles({ shared, local }: Layers, store: ReadonlyMap<string, unknown>): Promise<void> {
-  for (const layer of local ? [shared, local] : [shared]) {
-    for (const { name } of profileChoices(layer.config)) {
-      if (name === false || layer.leftOut?.has(name)) continue;
+export async function applyProfiles(layers: Layers, store: ReadonlyMap<string, unknown>): Promise<void> {
+  for (const layer of layers.local ? [layers.shared, layers.local] : [layers.shared]) {
+    const { config, file } = layer;
+    for (const tool of [undefined, ...(config.tools?.keys() ?? [])]) {
+      const choice = ownChoice(config, tool);
+      if (!choice) continue;
       const ids = [...store.keys()];
-      const kept = new Set(
-        await profileSkills(definedProfiles(layer.config, shared.config).get(name)?.skills ?? [], ids),
-      );
-      layer.leftOut = new Map(layer.leftOut).set(name, new Set(ids.filter((id) => !kept.has(id))));
+      const profile =
+        choice.name === false ? undefined : definedProfiles(config, layers.shared.config).get(choice.name);
+      const kept = new Set(profile ? await profileSkills(profile.skills, ids) : ids);
+      const leftOut = new Set(ids.filter((id) => !kept.has(id)));
+      layer.choices = new Map(layer.choices).set(tool, { ...choice, file: file.path, leftOut });
     }
   }
 }

@@ -6,10 +6,10 @@ import type { Survey } from '../plan/survey.ts';
 import { STORE_RULES, scanSkills } from '../skills/scan.ts';
 import type { ClientView } from '../status/discovery.ts';
 import { readTable } from '../status/table.ts';
-import type { Outcome, Sight } from '../sync/request.ts';
+import type { Sight } from '../sync/request.ts';
 import { commandFor } from '../system/words.ts';
 import { type Budget, measureBudget } from './checks/budget.ts';
-import { checkDrift } from './checks/drift.ts';
+import { checkDrift, type Prospect } from './checks/drift.ts';
 import { checkInstallers } from './checks/installers.ts';
 import { checkBrokenLinks, type SearchedRoot, storeStubs } from './checks/links.ts';
 import { checkNamesakes } from './checks/namesakes.ts';
@@ -57,7 +57,7 @@ function unmanaged({ id, path, setup: { tool } }: Candidate): Diagnosis {
 }
 
 /** All that is wrong in one scope, given what a sync would do and report there. Changes nothing. */
-export async function examine(sight: Outcome): Promise<Examination> {
+export async function examine(sight: Prospect): Promise<Examination> {
   const { survey, caches } = sight;
   const table = await readTable(sight);
   const roots = searchedRoots(sight);

@@ -7,7 +7,7 @@ import type { Action } from '../plan/action.ts';
 import { installedManager, uninstallService } from '../service/service.ts';
 import { CLASHES } from '../sources/clashes.ts';
 import { Caches } from '../sync/caches.ts';
-import { changeClaims, loadClaims } from '../sync/claims.ts';
+import { loadClaims } from '../sync/claims.ts';
 import { look } from '../sync/reconcile.ts';
 import type { Request } from '../sync/request.ts';
 import { knownScopes, scopeFolder, scopesFolder } from '../sync/state.ts';
@@ -53,7 +53,7 @@ function isLastScope(host: Host, scope: Scope): boolean {
 /** What `eject` would do. */
 export async function previewEject(host: Host, scope: Scope): Promise<Ejection> {
   const { survey } = await look(host, scope);
-  const { actions, problems } = await planUnlinking(survey);
+  const { actions, problems } = planUnlinking(survey);
   return {
     changes: actions,
     problems: [...survey.store.unreadable, ...problems],
@@ -73,7 +73,7 @@ async function leaveScope(host: Host, scope: Scope, { command, origin, progress 
     const result = { ...planned, changes: applied.done, problems: [...planned.problems, ...applied.problems] };
     transaction.commit();
     if (hasErrors(result.problems)) return { ...result, service: undefined };
-    changeClaims(host, { release: loadClaims(host).filter(({ owner }) => owner === scope.root) });
+    transaction.claims.change({ release: loadClaims(host).filter(({ owner }) => owner === scope.root) });
     clear(scopeFolder(host, scope), result.kept);
     return { ...result, done: true };
   } finally {

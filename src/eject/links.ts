@@ -5,6 +5,7 @@ import { isInBounds } from '../config/scope.ts';
 import { ABSENT, type Put } from '../plan/action.ts';
 import { isDotfile } from '../plan/dotfiles.ts';
 import { holdingOf } from '../plan/mirrors.ts';
+import { inCopyOrder } from '../plan/plan.ts';
 import type { Mirror, Survey } from '../plan/survey.ts';
 import { JUNK } from '../skills/junk.ts';
 import { listTree, pathIn } from '../skills/tree.ts';
@@ -19,9 +20,9 @@ type Source = NonNullable<Mirror['source']>;
 const INSTALLED = new Set(['node_modules', '.venv']);
 
 /** Tells what git ignores inside a mirror's source. A copy of that could be committed, unless the mirror is ignored too. */
-async function ignoredFinder(survey: Survey): Promise<(mirror: Mirror, source: Source) => string | undefined> {
+function ignoredFinder(survey: Survey): (mirror: Mirror, source: Source) => string | undefined {
   if (!survey.scope.checkout) return () => undefined;
-  const bySkill = await ignoredFiles(survey, new Set());
+  const bySkill = ignoredFiles(survey, new Set());
   return ({ subject, personal }, { real }) => {
     if (personal || !statSync(real).isDirectory()) return undefined;
     const paths = isDotfile(subject) ? ignoredBelow(survey.site.host, real) : bySkill.get(subject);
@@ -49,7 +50,7 @@ function whyNoCopy({ scope }: Survey, { real }: Source): string | undefined {
  * Turns each working link into a real copy, as long as every client then lists what it listed before. A link that
  * cannot become one stays, as it works without us.
  */
-export async function planUnlinking(survey: Survey): Promise<{ actions: Put[]; problems: Problem[] }> {
+export function planUnlinking(survey: Survey): { actions: Put[]; problems: Problem[] } {
   const { site, scope, store, tools, places } = survey;
   const isStoreInPlace = realPath(standardStore(scope)) === store.real;
   // Such a tool would list a copy beside its original, and out of reach of the original's switch.
@@ -60,7 +61,7 @@ export async function planUnlinking(survey: Survey): Promise<{ actions: Put[]; p
     doublers.flatMap((setup) => setup.tool.discovery.roots(site).map((root) => [realPath(root), setup] as const)),
   );
   const obstacles = new Map<string, string | undefined>();
-  const ignoredIn = await ignoredFinder(survey);
+  const ignoredIn = ignoredFinder(survey);
   const obstacleOf = (mirror: Mirror, source: Source): string | undefined => {
     if (!obstacles.has(source.real)) obstacles.set(source.real, whyNoCopy(survey, source));
     const ignored = obstacles.get(source.real) ? undefined : ignoredIn(mirror, source);
@@ -90,5 +91,5 @@ export async function planUnlinking(survey: Survey): Promise<{ actions: Put[]; p
       problems.push({ code: 'link-kept', severity: 'note', path, skill: subject, tools: [tool], message, fix });
     }
   }
-  return { actions, problems };
+  return { actions: inCopyOrder(actions), problems };
 }

@@ -6,7 +6,6 @@ import { ABSENT, type Action, editFile } from '../plan/action.ts';
 import { excludeEntry } from '../plan/git-files.ts';
 import type { Survey } from '../plan/survey.ts';
 import { refuseBreakingMove } from '../skills/references.ts';
-import { readManifest } from '../skills/tree.ts';
 import type { Caches } from '../sync/caches.ts';
 import { excludeFile } from '../sync/observe.ts';
 import type { Proposer } from '../sync/request.ts';
@@ -123,6 +122,7 @@ async function planAdoption(
   const { store, layers } = survey;
   const groups = adoption.cautious && survey.halt ? [] : choose(survey, adoption);
   const moving = new Set([...store.byId.keys(), ...groups.flat().map(({ id }) => id)]);
+  const inStore = new Map(store.skills.toReversed().map((skill) => [foldName(skill.id), skill]));
   const finder = new EffectFinder(survey, caches, groups.flat());
   const refuseStranding = strandedLinkCheck(survey, groups.flat());
   const newPlaces = new Map<string, string>();
@@ -136,11 +136,11 @@ async function planAdoption(
       let group = candidates.map((candidate) => weigh(candidate, caches.trees));
       const first = group.find(({ setup }) => setup.tool.id === adoption.winner) ?? fullest(group);
       if (!first) continue;
-      const stored = store.skills.find(({ id }) => foldName(id) === foldName(first.id));
+      const stored = inStore.get(foldName(first.id));
       // A difference from the store is the planner's conflict to report.
       if (stored)
         group = group.filter(
-          ({ id, manifest }) => id === stored.id && manifest === readManifest(stored.real, caches.trees),
+          ({ id, manifest }) => id === stored.id && manifest === caches.trees.manifestOf(stored.real),
         );
       const conflict = stored || adoption.winner ? undefined : disagreement(group);
       if (conflict) throw new Failure(conflict);

@@ -4,7 +4,7 @@ import type { Holding } from '../plan/action.ts';
 import type { Place, Survey, ToolSetup } from '../plan/survey.ts';
 import { isPartOf, type Manifest } from '../skills/manifest.ts';
 import { type Skill, STORE_RULES, scanSkills } from '../skills/scan.ts';
-import { readManifest, type TreeCache } from '../skills/tree.ts';
+import { TreeCache } from '../skills/tree-cache.ts';
 import { foldName, isInside, realPath, realPlace } from '../system/paths.ts';
 import { type Problem, toProblem } from '../system/problem.ts';
 import { commandFor } from '../system/words.ts';
@@ -57,7 +57,7 @@ export function weigh(candidate: Candidate, cache: TreeCache): Weighed {
   return {
     ...candidate,
     holding,
-    manifest: holding.kind === 'content' ? holding.manifest : readManifest(realPath(candidate.path), cache),
+    manifest: holding.kind === 'content' ? holding.manifest : cache.manifestOf(realPath(candidate.path)),
   };
 }
 

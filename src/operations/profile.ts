@@ -84,9 +84,9 @@ export function choosingProfile(wish: ProfileWish): Proposer {
 export function overruledProblems(setup: Setup, { name, tools }: ProfileWish): Problem[] {
   return (tools ?? managedTools(setup)).flatMap((tool): Problem[] => {
     const choice = choiceFor(setup.layers, tool);
-    if (!choice || choice.name === name || choice.layer !== setup.layers.local) return [];
+    if (!choice || choice.name === name || choice.file !== setup.layers.local?.file.path) return [];
     const message = `Your personal choice, ${choice.name === false ? 'no profile' : `"${choice.name}"`}, still holds here.`;
     const fix = 'Run the command again with --local.';
-    return [{ code: 'cannot-switch', severity: 'error', path: choice.layer.file.path, tools: [tool], message, fix }];
+    return [{ code: 'cannot-switch', severity: 'error', path: choice.file, tools: [tool], message, fix }];
   });
 }

@@ -74,7 +74,7 @@ function settleRivalEdits(decided: Ruling[]): void {
 }
 
 /** A skill's copies follow one another, so that it is read once for all tools. */
-function inCopyOrder(puts: Put[]): Put[] {
+export function inCopyOrder(puts: Put[]): Put[] {
   const isCopy = ({ record }: Put): boolean => record === true;
   const bySubject = ({ subject: a = '' }: Put, { subject: b = '' }: Put): number => (a < b ? -1 : Number(a > b));
   return [...puts.filter((put) => !isCopy(put)), ...puts.filter(isCopy).sort(bySubject)];

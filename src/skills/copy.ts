@@ -11,7 +11,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { isOmitted, type Manifest } from './manifest.ts';
-import { entryBytes, entryLine, listTree, pathIn, rememberTree, type TreeCache, type TreeEntry } from './tree.ts';
+import { entryBytes, entryLine, listTree, pathIn, type TreeEntry } from './tree.ts';
+import { TreeCache } from './tree-cache.ts';
 
 const MAX_HELD_BYTES = 16 << 20;
 
@@ -36,7 +37,7 @@ export function readOriginal(top: string, cache?: TreeCache): Original {
   const files = entries.filter(({ stats }) => !stats.isDirectory());
   if (files.reduce((sum, { stats }) => sum + stats.size, 0) > MAX_HELD_BYTES) return { top, entries };
   const held = new Map(files.map((entry) => [entry, read(top, entry)]));
-  if (cache) rememberTree(cache, top, entries, [...held.values()].map(([, line]) => line).join(''), listedAt);
+  cache?.remember(top, entries, [...held.values()].map(([, line]) => line).join(''), listedAt);
   return { top, entries, held };
 }
 
@@ -87,5 +88,5 @@ export function rememberCopy(cache: TreeCache, top: string, { entries, manifest 
     const stats = lstatSync(pathIn(top, path), { throwIfNoEntry: false });
     return stats ? { path, stats } : [];
   });
-  if (stamped.length === entries.length) rememberTree(cache, top, stamped, manifest, Date.now());
+  if (stamped.length === entries.length) cache.remember(top, stamped, manifest, Date.now());
 }

@@ -30,6 +30,8 @@ export interface Scan {
   broken: string[];
   /** Files such as skill.md, in folders that would be skills if it were spelled SKILL.md. */
   misnamed: string[];
+  /** How many folders and links lie directly in the root, skipped ones included. */
+  topLevel: number;
 }
 
 export function isSkillFileName(name: string): boolean {
@@ -48,9 +50,8 @@ export const STORE_RULES: ScanRules = {
 };
 
 /** Finds the skills below a folder. The search stops at each skill: a SKILL.md inside one is part of it. */
-export function scanSkills(root: string, rules: ScanRules = STORE_RULES): Scan {
-  const scan: Scan = { skills: [], unreadable: [], dangling: [], broken: [], misnamed: [] };
-  const realRoot = realPath(root);
+export function scanSkills(root: string, rules: ScanRules = STORE_RULES, realRoot = realPath(root)): Scan {
+  const scan: Scan = { skills: [], unreadable: [], dangling: [], broken: [], misnamed: [], topLevel: 0 };
   const searched = new Set([realRoot]);
 
   const consider = (entry: Dirent, parent: string, realParent: string, level: number): void => {
@@ -63,7 +64,8 @@ export function scanSkills(root: string, rules: ScanRules = STORE_RULES): Scan {
       return;
     }
     try {
-      if (!statSync(path).isDirectory() || searched.has(real) || isInside(realRoot, real)) return;
+      if (!(entry.isDirectory() || statSync(path).isDirectory()) || searched.has(real) || isInside(realRoot, real))
+        return;
       if (searched.add(real).size > MAX_SEARCHED_FOLDERS) return;
       const entries = readdirSync(path, { withFileTypes: true });
       if (entries.some(({ name }) => name === SKILL_FILE)) statSync(path + sep + SKILL_FILE);
@@ -79,7 +81,9 @@ export function scanSkills(root: string, rules: ScanRules = STORE_RULES): Scan {
   };
   const search = (entries: Dirent[], parent: string, realParent: string, level: number): void => {
     for (const entry of entries) {
-      if (!entry.isFile() && !rules.skips(entry.name, level)) consider(entry, parent, realParent, level);
+      if (entry.isFile()) continue;
+      if (level === 1) scan.topLevel++;
+      if (!rules.skips(entry.name, level)) consider(entry, parent, realParent, level);
     }
   };
 
@@ -95,9 +99,9 @@ export function scanSkills(root: string, rules: ScanRules = STORE_RULES): Scan {
   return scan;
 }
 
-/** The SKILL.md files of skills nested inside a skill. */
+/** The SKILL.md files of skills nested inside the skill at this real path. */
 export function nestedSkillFiles(folder: string, depth = MAX_CATEGORY_DEPTH): string[] {
-  const { skills } = scanSkills(folder, { depth, skips: (name) => name.startsWith('.') });
+  const { skills } = scanSkills(folder, { depth, skips: (name) => name.startsWith('.') }, folder);
   return skills.flatMap(({ real, relative }) => {
     if (real === folder || !isInside(real, folder)) return [];
     const left = depth - relative.split(sep).length;

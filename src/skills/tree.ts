@@ -1,5 +1,4 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
-import { addStamp, type Cache, hasSettled } from '../system/cache.ts';
 import { Failure } from '../system/problem.ts';
 import { JUNK } from './junk.ts';
 import { type Manifest, manifestLine } from './manifest.ts';
@@ -70,44 +69,8 @@ export function entryLine(entry: TreeEntry, bytes: Buffer): string {
   return manifestLine({ kind: entryKind(entry), blob: blobId(bytes), path: entry.path });
 }
 
-/** A tree's entry names the entry of its content, which a skill and its copies share. */
-export type TreeCache = Cache<[stamp: number, contentKey: string] | [paths: string, manifest: Manifest]>;
-
-/** Folders are stamped too, so an added or removed file shows without listing them again. */
-function isUnchanged(top: string, stamp: number, paths: string): boolean {
-  try {
-    return stamp === paths.split('\0').reduce((sum, path) => addStamp(sum, lstatSync(pathIn(top, path))), 0);
-  } catch {
-    return false;
-  }
-}
-
-/** Notes the manifest of a tree that was listed at the time `listedAt`. */
-export function rememberTree(
-  cache: TreeCache,
-  top: string,
-  entries: TreeEntry[],
-  manifest: Manifest,
-  listedAt: number,
-): void {
-  if (!entries.every(({ stats }) => stats.isSymbolicLink() || hasSettled(stats, listedAt))) return;
-  const stamp = entries.reduce((sum, { stats }) => addStamp(sum, stats), 0);
-  const paths = entries.map(({ path }) => path).join('\0');
-  const contentKey = blobId(Buffer.from(`${paths}\0\0${manifest}`));
-  if (!cache.get(contentKey)) cache.set(contentKey, [paths, manifest]);
-  cache.set(top, [stamp, contentKey]);
-}
-
-/** Without a cache, every byte is read. */
-export function readManifest(top: string, cache?: TreeCache): Manifest {
-  const [stamp, contentKey = ''] = cache?.get(top) ?? [];
-  const [paths, known] = (stamp !== undefined && cache?.get(contentKey)) || [];
-  if (typeof stamp === 'number' && typeof paths === 'string' && known !== undefined && isUnchanged(top, stamp, paths))
-    return known;
-  const listedAt = Date.now();
-  const { entries } = listTree(top);
+/** Reads every byte. */
+export function readManifest(top: string, entries = listTree(top).entries): Manifest {
   const files = entries.filter(({ stats }) => !stats.isDirectory());
-  const manifest = files.map((entry) => entryLine(entry, entryBytes(top, entry))).join('');
-  if (cache) rememberTree(cache, top, entries, manifest, listedAt);
-  return manifest;
+  return files.map((entry) => entryLine(entry, entryBytes(top, entry))).join('');
 }

@@ -30,7 +30,7 @@ export class Searcher {
   constructor({ store, roots, tools }: Survey) {
     const inStore = store.skills.filter(({ id, relative }) => id === relative);
     for (const skill of store.skills) this.noteFile(skill.real);
-    this.seen.set(store.real, { skills: inStore, isAll: false });
+    this.seen.set(store.real, { skills: inStore, isAll: inStore.length === store.topLevel });
     for (const setup of tools) {
       const { path, names, places = [] } = roots.find(({ tool }) => tool === setup.tool.id) ?? {};
       if (!path || !names) continue;

@@ -2,12 +2,13 @@ import { existsSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Dropped } from '../config/past.ts';
 import type { Scope } from '../config/scope.ts';
-import type { TreeCache } from '../skills/tree.ts';
+import type { RootCache } from '../skills/root-listing.ts';
+import { TreeCache } from '../skills/tree-cache.ts';
 import { addStamp, Cache, hasSettled } from '../system/cache.ts';
 import type { Host } from '../system/host.ts';
 import { errorCode } from '../system/problem.ts';
 import type { Readings } from '../tools/readings/reading.ts';
-import type { RootCache } from './root-listing.ts';
+import { type KeptAnswer } from './ignored.ts';
 import { scopeFolder } from './state.ts';
 
 const MAX_SKILL_FILE_BYTES = 64 << 20;
@@ -22,7 +23,7 @@ type ByStamp<T> = Cache<[stamp: number, value: T]>;
 export class Caches {
   readonly trees: TreeCache;
   readonly roots: RootCache;
-  readonly ignored: Cache<{ stamp: number; skills: string; rules: string[]; ignored: string[] }>;
+  readonly ignored: Cache<KeptAnswer>;
   readonly dropped: Cache<{ declared: string; config: number; index: number; dropped: Dropped[] }>;
   private readonly readings: ByStamp<Readings>;
   private readonly nameHints: ByStamp<string>;
@@ -30,7 +31,7 @@ export class Caches {
 
   constructor(host: Host, scope: Pick<Scope, 'kind' | 'root'>) {
     this.folder = scopeFolder(host, scope);
-    this.trees = new Cache(join(this.folder, 'cache', 'trees.json'));
+    this.trees = new TreeCache(join(this.folder, 'cache', 'trees.json'));
     this.roots = new Cache(join(this.folder, 'cache', 'roots.json'));
     this.ignored = new Cache(join(this.folder, 'cache', 'ignored.json'));
     this.dropped = new Cache(join(this.folder, 'cache', 'dropped.json'));

@@ -19,12 +19,26 @@ export function loadClaims(host: Host): Claim[] {
   return readStored<{ claims: Claim[] }>(claimsFile(host), ({ claims }) => claims.every(isClaim)).data?.claims ?? [];
 }
 
-/** Call only while holding the lock. */
-export function changeClaims(host: Host, { claim = [], release = [] }: Partial<ClaimChanges>): void {
-  if (claim.length + release.length === 0) return;
-  const keyOf = ({ owner, file, entry }: Claim): string => owner + entryKey(file, entry);
-  const replaced = new Set([...claim, ...release].map(keyOf));
-  const before = loadClaims(host);
-  const claims = [...before.filter((old) => !replaced.has(keyOf(old))), ...claim];
-  if (JSON.stringify(claims) !== JSON.stringify(before)) writeStored(claimsFile(host), { claims });
+const keyOf = ({ owner, file, entry }: Claim): string => owner + entryKey(file, entry);
+
+/** The claims of all scopes, open for changing. Keep it only while holding the lock. */
+export class ClaimBook {
+  private byKey?: Map<string, Claim>;
+
+  constructor(private readonly host: Host) {}
+
+  change({ claim = [], release = [] }: Partial<ClaimChanges>): void {
+    if (claim.length + release.length === 0) return;
+    this.byKey ??= new Map(loadClaims(this.host).map((old) => [keyOf(old), old]));
+    const next = new Map(this.byKey);
+    for (const old of release) next.delete(keyOf(old));
+    for (const added of claim) next.set(keyOf(added), added);
+    const isKnown = ([key, one]: [string, Claim]): boolean => {
+      const known = this.byKey?.get(key);
+      return known === one || JSON.stringify(known) === JSON.stringify(one);
+    };
+    if (next.size === this.byKey.size && [...next].every(isKnown)) return;
+    writeStored(claimsFile(this.host), { claims: [...next.values()] });
+    this.byKey = next;
+  }
 }

@@ -2,9 +2,11 @@ import { statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import type { Setup } from '../plan/survey.ts';
 import type { Skill } from '../skills/scan.ts';
-import { addStamp } from '../system/cache.ts';
+import { addStamp, Cache } from '../system/cache.ts';
 import type { Checkout } from '../system/checkout.ts';
-import { configHome } from '../system/host.ts';
+import { findCheckout } from '../system/checkout.ts';
+import { ignoredAmong, ignoredBelow, settingFiles } from '../system/git.ts';
+import { configHome, type Host } from '../system/host.ts';
 import { ancestors, isInside, isProjectPath, portablePath, realPlace } from '../system/paths.ts';
 import type { Caches } from './caches.ts';
 
@@ -16,62 +18,89 @@ export interface Ignored {
   files: ReadonlyMap<string, string[]>;
 }
 
-const stampOf = (files: string[], start = 0): number =>
-  files.reduce((stamp, file) => addStamp(stamp, statSync(file, { throwIfNoEntry: false })), start);
+/** Git's answer, with what it depends on: the files of `rules`, and whatever else `inputs` stands for. */
+export interface KeptAnswer {
+  inputs: string;
+  rules: string[];
+  stamp: number;
+  answer: string[];
+}
+
+const stampOf = (files: readonly string[]): number =>
+  files.reduce((stamp, file) => addStamp(stamp, statSync(file, { throwIfNoEntry: false })), 0);
 
 /** Starting git costs as much as the rest of a small sync, so its answer is kept until one of its inputs changes. */
-async function ignoredSkills({ store, site }: Setup, checkout: Checkout, caches: Caches): Promise<string[]> {
-  const skills = store.skills.map(({ relative }) => relative).join('\0');
-  const known = caches.ignored.get(store.real);
-  if (known?.skills === skills && known.stamp === stampOf(known.rules)) return known.ignored;
+function keptAnswer(cache: Cache<KeptAnswer>, key: string, inputs: string): KeptAnswer | undefined {
+  const known = cache.get(key);
+  return known?.inputs === inputs && known.stamp === stampOf(known.rules) ? known : undefined;
+}
 
-  const { askGit, ignoredAmong } = await import('../system/git.ts');
-  const { host } = site;
+/** The files whose change can change whether git ignores these places. */
+function ruleFiles(host: Host, checkout: Checkout, places: readonly string[]): string[] {
+  const parents = new Set(places.map((place) => place.slice(0, place.lastIndexOf(sep))));
+  const folders = new Set([...parents].flatMap((parent) => ancestors(parent, checkout.root)));
+  return [
+    ...[...folders].map((folder) => join(folder, '.gitignore')),
+    join(checkout.commonFolder, 'info', 'exclude'),
+    join(host.home, '.gitconfig'),
+    ...['config', 'ignore'].map((name) => join(configHome(host), 'git', name)),
+    ...settingFiles(host, checkout.root),
+  ];
+}
+
+function ignoredSkills({ store, site: { host } }: Setup, checkout: Checkout, { ignored: cache }: Caches): string[] {
+  const inputs = store.skills.map(({ relative }) => relative).join('\0');
+  const known = keptAnswer(cache, store.real, inputs);
+  if (known) return known.answer;
+
   const placeOf = ({ relative }: Skill): string =>
     relative.includes(sep) ? realPlace(store.real + sep + relative) : store.real + sep + relative;
   const places = new Map(store.skills.map((skill) => [placeOf(skill), skill.id]));
   const inside = [...places.keys()].filter((place) => isInside(place, checkout.root));
-  const parents = new Set(inside.map((place) => place.slice(0, place.lastIndexOf(sep))));
-  const rules = [
-    ...new Set(
-      [...parents].flatMap((parent) => ancestors(parent, checkout.root)).map((folder) => join(folder, '.gitignore')),
-    ),
-    join(checkout.commonFolder, 'info', 'exclude'),
-    join(checkout.commonFolder, 'config'),
-    join(host.home, '.gitconfig'),
-    ...['config', 'ignore'].map((name) => join(configHome(host), 'git', name)),
-    ...(askGit(host, checkout.root, ['config', '-z', '--path', 'core.excludesFile']) ?? []),
-  ];
+  const rules = ruleFiles(host, checkout, inside);
   let stamp = stampOf(rules);
   const paths = inside.map((place) => place.slice(checkout.root.length + 1).replaceAll(sep, '/'));
   const matched = ignoredAmong(host, checkout.root, paths, true);
   // The index changes with every commit, and matters only to a skill that a rule matches.
   if (matched.length > 0) {
     const index = join(checkout.gitFolder, 'index');
-    stamp = stampOf([index], stamp);
+    stamp = addStamp(stamp, statSync(index, { throwIfNoEntry: false }));
     rules.push(index);
   }
-  const ignored = ignoredAmong(host, checkout.root, matched).flatMap(
+  const answer = ignoredAmong(host, checkout.root, matched).flatMap(
     (path) => places.get(join(checkout.root, path)) ?? [],
   );
-  caches.ignored.set(store.real, { stamp, skills, rules, ignored });
-  return ignored;
+  cache.set(store.real, { inputs, rules, stamp, answer });
+  return answer;
+}
+
+/** The ignored paths below a folder that holds these skills. Their stamps cover each name and .gitignore in them. */
+function ignoredIn(host: Host, folder: string, skills: readonly string[], { ignored: cache, trees }: Caches): string[] {
+  const stamps = skills.map((real) => trees.stampOf(real));
+  const checkout = findCheckout(folder);
+  if (!checkout || stamps.includes(undefined)) return ignoredBelow(host, folder);
+  const [key, inputs] = [`below ${folder}`, stamps.join()];
+  const known = keptAnswer(cache, key, inputs);
+  if (known) return known.answer;
+  const rules = [...ruleFiles(host, checkout, skills), join(checkout.gitFolder, 'index')];
+  const stamp = stampOf(rules);
+  const answer = ignoredBelow(host, folder);
+  cache.set(key, { inputs, rules, stamp, answer });
+  return answer;
 }
 
 /** By skill id, but for the skills that git ignores `whole`. */
-export async function ignoredFiles(
+export function ignoredFiles(
   { store, site, scope }: Setup,
   whole: ReadonlySet<string>,
-  only?: ReadonlySet<string>,
-): Promise<Map<string, string[]>> {
-  const { ignoredBelow } = await import('../system/git.ts');
+  caches?: Caches,
+): Map<string, string[]> {
   const owners = new Map(store.skills.filter(({ id }) => !whole.has(id)).map((skill) => [skill.real, skill.id]));
   const files = new Map<string, string[]>();
-  const [single] = only?.size === 1 ? store.skills.filter(({ id }) => only.has(id)) : [];
-  for (const folder of (single ? [single.real] : [store.real, ...store.linkedTo]).filter((real) =>
-    isProjectPath(real, scope.root),
-  )) {
-    for (const path of ignoredBelow(site.host, folder).map((name) => join(folder, name))) {
+  for (const folder of [store.real, ...store.linkedTo].filter((real) => isProjectPath(real, scope.root))) {
+    const skills = folder === store.real ? [...owners.keys()].filter((real) => isInside(real, folder)) : [folder];
+    for (const name of caches ? ignoredIn(site.host, folder, skills, caches) : ignoredBelow(site.host, folder)) {
+      const path = join(folder, name);
       const real = ancestors(path, folder)
         .slice(1)
         .find((parent) => owners.has(parent));
@@ -82,10 +111,10 @@ export async function ignoredFiles(
   return files;
 }
 
-export async function readIgnored(setup: Setup, caches: Caches, only?: ReadonlySet<string>): Promise<Ignored> {
+export function readIgnored(setup: Setup, caches: Caches): Ignored {
   const { checkout } = setup.scope;
   if (!checkout || setup.store.skills.length === 0) return { skills: new Set(), files: new Map() };
-  const skills = new Set(await ignoredSkills(setup, checkout, caches));
+  const skills = new Set(ignoredSkills(setup, checkout, caches));
   const copying = setup.tools.some(({ enabled, mode }) => enabled && mode === 'copy');
-  return { skills, files: copying ? await ignoredFiles(setup, skills, only) : new Map() };
+  return { skills, files: copying ? ignoredFiles(setup, skills, caches) : new Map() };
 }

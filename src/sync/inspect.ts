@@ -3,19 +3,23 @@ import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import type { Found, Mirror, Setup, State } from '../plan/survey.ts';
 import { isPartOf, type Manifest, manifestFiles, withoutPaths } from '../skills/manifest.ts';
 import { SKILL_FILE } from '../skills/scan.ts';
-import type { TreeCache } from '../skills/tree.ts';
+import { blobId, pathIn } from '../skills/tree.ts';
+import { TreeCache } from '../skills/tree-cache.ts';
 import { stubText } from '../system/files.ts';
-import { isInside, isProjectPath, portablePath, realPath, realPlace } from '../system/paths.ts';
-import { toProblem } from '../system/problem.ts';
+import { pastBlobs } from '../system/git.ts';
+import { ancestors, isInside, isProjectPath, portablePath, realPath, realPlace } from '../system/paths.ts';
+import { type Problem, toProblem } from '../system/problem.ts';
 
-type TreeReader = typeof import('../skills/tree.ts');
+export function blocked({ subject, tool }: Mirror, problem: Problem): Found {
+  return { kind: 'blocked', problem: { ...problem, skill: subject, tools: [tool] } };
+}
 
 /** Finds out what mirror paths hold, and what speaks for that being ours. */
 export class Inspector {
   private readonly stores: string[];
-  private readonly sources = new Map<string, Manifest>();
+  /** The skills that lie outside the store, and the folders above them. */
+  private outside?: { skills: Set<string>; above: Set<string> };
   private past?: Map<string, Set<string>>;
-  private trees?: TreeReader;
 
   constructor(
     private readonly setup: Setup,
@@ -29,7 +33,15 @@ export class Inspector {
     return this.stores.some((store) => isInside(path, store));
   }
 
-  /** Synchronous and light, because most syncs meet nothing but links. */
+  /** Whether a linked skill lies at, above or below this path. */
+  private overlapsSource(path: string): boolean {
+    const { linkedTo } = this.setup.store;
+    if (linkedTo.length === 0) return false;
+    this.outside ??= { skills: new Set(linkedTo), above: new Set(linkedTo.flatMap((real) => ancestors(real))) };
+    const { skills, above } = this.outside;
+    return above.has(path) || ancestors(path).some((folder) => skills.has(folder));
+  }
+
   link({ path, linkText, source }: Mirror, text: string): Found {
     if (text === linkText) return { kind: 'link', text, ours: true, leads: 'source' };
     const target = resolve(dirname(path), text);
@@ -44,15 +56,13 @@ export class Inspector {
   }
 
   /** Anything that is not a link. */
-  async content(mirror: Mirror, isFile: boolean): Promise<Found> {
-    const { path, source, subject, tool } = mirror;
-    if (this.setup.store.linkedTo.some((real) => isInside(real, path) || isInside(path, real)))
-      return { kind: 'source' };
+  content(mirror: Mirror, isFile: boolean): Found {
+    const { path, source } = mirror;
+    if (this.overlapsSource(path)) return { kind: 'source' };
     try {
-      this.trees ??= await import('../skills/tree.ts');
-      const manifest = this.trees.readManifest(path, this.cache);
+      const manifest = this.cache.manifestOf(path);
       if (isFile && this.isStub(mirror)) return { kind: 'stub', manifest };
-      const whole = source && this.sourceManifest(this.trees, source.real);
+      const whole = source && this.cache.manifestOf(source.real);
       const fresh = whole === undefined ? undefined : withoutPaths(whole, source?.omit);
       const written = this.state.copies[path];
       const explained = manifest === fresh || (source && isPartOf(manifest, written));
@@ -62,17 +72,11 @@ export class Inspector {
         fresh,
         whole,
         written,
-        inGit: !explained && (await this.isInGit(this.trees, mirror, manifest)),
+        inGit: !explained && this.isInGit(mirror, manifest),
       };
     } catch (error) {
-      return { kind: 'blocked', problem: { ...toProblem(error, path), skill: subject, tools: [tool] } };
+      return blocked(mirror, toProblem(error, path));
     }
-  }
-
-  private sourceManifest(trees: TreeReader, real: string): Manifest {
-    const manifest = this.sources.get(real) ?? trees.readManifest(real, this.cache);
-    this.sources.set(real, manifest);
-    return manifest;
   }
 
   private isStub({ path, linkText }: Mirror): boolean {
@@ -82,10 +86,9 @@ export class Inspector {
   }
 
   /** Whether each file is, line endings aside, some committed version of the source's. */
-  private async isInGit(trees: TreeReader, { path, source, subject }: Mirror, manifest: Manifest): Promise<boolean> {
+  private isInGit({ path, source, subject }: Mirror, manifest: Manifest): boolean {
     const { scope, store, site } = this.setup;
     if (!scope.checkout || manifest === '') return false;
-    const { pastBlobs } = await import('../system/git.ts');
     const elsewhere = source && !isInside(source.real, store.real) && isProjectPath(source.real, scope.root);
     this.past ??= pastBlobs(site.host, scope.root, store.real);
     const past = elsewhere ? pastBlobs(site.host, scope.root, source.real) : this.past;
@@ -95,12 +98,12 @@ export class Inspector {
     const homes = source ? [portablePath(scope.root, source.real), ...formerHomes] : formerHomes;
 
     return manifestFiles(manifest).every((file) => {
-      const blobs = homes.flatMap((home) => [...(past.get(trees.pathIn(home, file.path)) ?? [])]);
+      const blobs = homes.flatMap((home) => [...(past.get(pathIn(home, file.path)) ?? [])]);
       if (blobs.includes(file.blob)) return true;
       if (blobs.length === 0 || file.kind === 'l') return false;
       const text = readFileSync(join(path, file.path), 'latin1');
       return ['\n', '\r\n'].some((ending) =>
-        blobs.includes(trees.blobId(Buffer.from(text.replace(/\r?\n/g, ending), 'latin1'))),
+        blobs.includes(blobId(Buffer.from(text.replace(/\r?\n/g, ending), 'latin1'))),
       );
     });
   }

@@ -14,6 +14,7 @@ import { listFolder, readText } from '../system/files.ts';
 import { ignoredAmong, ignoredBelow } from '../system/git.ts';
 import { isInside, linkText, portablePath, realPath } from '../system/paths.ts';
 import { Failure, toProblem } from '../system/problem.ts';
+import { blocked } from './inspect.ts';
 import type { ConfigFiles } from './observe-files.ts';
 import type { Observer } from './observe-mirrors.ts';
 import type { Preview } from './preview.ts';
@@ -67,7 +68,7 @@ function refuseExposure({ setup: { scope, site } }: Observer, { path, source, pe
   });
 }
 
-async function inspect(observer: Observer, mirror: Mirror): Promise<Found> {
+function inspect(observer: Observer, mirror: Mirror): Found {
   refuseExposure(observer, mirror);
   const { path, source, text } = mirror;
   const stats = lstatSync(path, { throwIfNoEntry: false });
@@ -79,7 +80,7 @@ async function inspect(observer: Observer, mirror: Mirror): Promise<Found> {
   if (isGenerated && stats.isFile()) return inspectGenerated(observer, mirror);
   // A source that only an earlier step of a dry run would make cannot be read.
   const comparable = source && existsSync(source.real) ? mirror : { ...mirror, source: undefined };
-  const found = await observer.inspector.content(comparable, stats.isFile());
+  const found = observer.inspector.content(comparable, stats.isFile());
   const isBlank = found.kind === 'content' && source && (stats.isFile() ? stats.size : listFolder(path).length) === 0;
   return isBlank ? { ...found, written: found.manifest } : found;
 }
@@ -144,13 +145,11 @@ export async function observeDotfiles(
   );
   const places: Place[] = [];
   for (const mirror of new Map([...unwanted, ...draft.mirrors].map((one) => [one.path, one])).values()) {
-    const found = await inspect(observer, mirror).catch((error): Found => {
-      return {
-        kind: 'blocked',
-        problem: { ...toProblem(error, mirror.path), skill: mirror.subject, tools: [mirror.tool] },
-      };
-    });
-    places.push({ mirror, found });
+    try {
+      places.push({ mirror, found: inspect(observer, mirror) });
+    } catch (error) {
+      places.push({ mirror, found: blocked(mirror, toProblem(error, mirror.path)) });
+    }
   }
   const known = new Map(own.map((claim) => [entryKey(claim.file, claim.entry), JSON.stringify(claim.entry)]));
   const inherited = draft.inherited.filter(

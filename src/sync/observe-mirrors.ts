@@ -4,13 +4,14 @@ import { ABSENT } from '../plan/action.ts';
 import type { Found, Mirror, Place, Setup, State, Survey, ToolSetup } from '../plan/survey.ts';
 import { hasPrivateCopies, isTooDeep, linkPrefix, mirrorPath, wantedMirror } from '../plan/wanted.ts';
 import { isReserved } from '../skills/junk.ts';
+import { listRoot, type RootCache, type RootListing } from '../skills/root-listing.ts';
 import type { Skill } from '../skills/scan.ts';
 import { foldName, realPath } from '../system/paths.ts';
 import { outsideProject, toProblem } from '../system/problem.ts';
 import type { Ignored } from './ignored.ts';
 import type { Inspector } from './inspect.ts';
+import { blocked } from './inspect.ts';
 import type { Preview } from './preview.ts';
-import { listRoot, type RootCache, type RootListing } from './root-listing.ts';
 
 export interface Observer {
   setup: Setup;
@@ -22,10 +23,6 @@ export interface Observer {
 }
 
 export type ObservedMirrors = Pick<Survey, 'places' | 'roots' | 'problems'>;
-
-function blocked({ subject, tool }: Mirror, problem: Extract<Found, { kind: 'blocked' }>['problem']): Found {
-  return { kind: 'blocked', problem: { ...problem, skill: subject, tools: [tool] } };
-}
 
 /** A link of ours under a name that is no skill's goes, unless it is a working alias of something still on. */
 function isLeftover({ setup, state }: Observer, toolSetup: ToolSetup, mirror: Mirror, found: Found): boolean {
@@ -41,7 +38,7 @@ function isLeftover({ setup, state }: Observer, toolSetup: ToolSetup, mirror: Mi
 }
 
 /** What a root holds beside the store's skills. Only what may be ours is looked into. */
-async function observeStrays(observer: Observer, toolSetup: ToolSetup, strays: RootListing): Promise<Place[]> {
+function observeStrays(observer: Observer, toolSetup: ToolSetup, strays: RootListing): Place[] {
   const { setup, state, inspector } = observer;
   const { tool, onEdit, mode } = toolSetup;
   const maybeCommitted = setup.scope.checkout !== undefined && mode === 'copy';
@@ -54,14 +51,14 @@ async function observeStrays(observer: Observer, toolSetup: ToolSetup, strays: R
       const found = inspector.link(mirror, entry);
       if (isLeftover(observer, toolSetup, mirror, found)) places.push({ mirror, found });
     } else if (state.copies[path] !== undefined || (maybeCommitted && !entry)) {
-      const found = await inspector.content(mirror, entry);
+      const found = inspector.content(mirror, entry);
       if (found.kind === 'content' || state.copies[path] !== undefined) places.push({ mirror, found });
     }
   }
   return places;
 }
 
-async function observeRoot(observer: Observer, toolSetup: ToolSetup, listing: RootListing): Promise<Place[]> {
+function observeRoot(observer: Observer, toolSetup: ToolSetup, listing: RootListing): Place[] {
   const { setup, state, ignored, inspector, only } = observer;
   const { store, scope } = setup;
   const { tool, onEdit, junctions } = toolSetup;
@@ -69,7 +66,7 @@ async function observeRoot(observer: Observer, toolSetup: ToolSetup, listing: Ro
   listing.forEach((entry, name) => {
     if (!store.byId.has(name) && !isReserved(name) && !name.startsWith('.')) strays.set(name, entry);
   });
-  const places = await observeStrays(observer, toolSetup, strays);
+  const places = observeStrays(observer, toolSetup, strays);
   const leaving = new Set(
     places
       .filter(({ found }) => found.kind === 'link' || (found.kind === 'content' && found.written))
@@ -93,9 +90,10 @@ async function observeRoot(observer: Observer, toolSetup: ToolSetup, listing: Ro
     });
   };
 
-  for (const skill of only ? store.skills.filter(({ id }) => only.has(id)) : store.skills) {
+  for (const skill of store.skills) {
     const { id } = skill;
     const entry = listing.get(id);
+    if (only && !only.has(id) && typeof entry !== 'boolean') continue;
     const path = mirrorPath(toolSetup, id);
     const { want, personal } = wantedMirror(setup, state, toolSetup, id);
     const needed = want === 'link' || want === 'copy';
@@ -116,13 +114,13 @@ async function observeRoot(observer: Observer, toolSetup: ToolSetup, listing: Ro
     if (want === 'copy' && !isInBounds(scope, skill.real)) found = blocked(mirror, outsideProject(skill.path));
     else if (entry === undefined) found = whenAbsent(mirror, skill);
     else if (typeof entry === 'string') found = inspector.link(mirror, entry);
-    else found = await inspector.content(mirror, entry);
+    else found = inspector.content(mirror, entry);
     places.push({ mirror, found });
   }
   return places;
 }
 
-export async function observeMirrors(observer: Observer, cache: RootCache): Promise<ObservedMirrors> {
+export function observeMirrors(observer: Observer, cache: RootCache): ObservedMirrors {
   const result: ObservedMirrors = { places: [], roots: [], problems: [] };
   const { setup, preview } = observer;
   for (const toolSetup of setup.tools) {
@@ -135,7 +133,7 @@ export async function observeMirrors(observer: Observer, cache: RootCache): Prom
       if (preview)
         for (const name of listing.keys()) if (preview.contentAt(mirrorPath(toolSetup, name))) listing.delete(name);
       const isIdle = listing.size === 0 && !mirrors && toolSetup.keepLinks.size === 0;
-      const places = isIdle ? [] : await observeRoot(observer, toolSetup, listing);
+      const places = isIdle ? [] : observeRoot(observer, toolSetup, listing);
       result.places = result.places.concat(places);
       const needed = mirrors && tool.needsRoot === true && setup.scope.checkout !== undefined;
       result.roots.push({ tool: tool.id, path: root, names: listing, places, needed });

@@ -59,7 +59,7 @@ function findTargets(
   const copies = new Map(
     tool.switch?.by === 'path' ? places.filter(isCopy).map(({ mirror }) => [mirror.subject, mirror.path]) : [],
   );
-  const maySwitchOff = eachLayer(layers).some(({ skills, leftOut }) => skills.size > 0 || leftOut);
+  const maySwitchOff = eachLayer(layers).some(({ skills, choices }) => skills.size > 0 || choices);
   if (copies.size === 0 && !maySwitchOff) return [];
 
   const target = (skill: Skill, origin: SwitchTarget['origin']): SwitchTarget => {

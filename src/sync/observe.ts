@@ -25,7 +25,7 @@ export interface ObserveOptions {
   caches: Caches;
   prune?: boolean;
   preview?: Preview;
-  /** Look at just these skills' mirrors. The plan then holds for them alone, and must not be applied. */
+  /** Pass over the other skills' links. The plan then holds for them alone, and must not be applied. */
   only?: ReadonlySet<string>;
 }
 
@@ -69,10 +69,10 @@ async function droppedDotfiles({ scope, site, layers }: Setup, caches: Caches): 
 export async function observe(setup: Setup, state: State, options: ObserveOptions): Promise<Survey> {
   const { caches, preview, prune = false } = options;
   const { scope, store, site } = setup;
-  const ignored = await readIgnored(setup, caches, options.only);
+  const ignored = readIgnored(setup, caches);
   const inspector = new Inspector(setup, state, caches.trees);
   const observer = { setup, state, ignored, inspector, preview, only: options.only };
-  const mirrors = await observeMirrors(observer, caches.roots);
+  const mirrors = observeMirrors(observer, caches.roots);
   const files = new ConfigFiles(site.host, preview);
   const switches = await observeSwitches(setup, mirrors.places, ignored, files, caches);
 

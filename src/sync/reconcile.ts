@@ -4,18 +4,17 @@ import type { Action } from '../plan/action.ts';
 import { placements } from '../plan/dotfiles.ts';
 import { makePlan, type Plan } from '../plan/plan.ts';
 import type { Setup, State, Survey } from '../plan/survey.ts';
+import { rememberRoot } from '../skills/root-listing.ts';
 import type { Store } from '../skills/store.ts';
 import type { Host } from '../system/host.ts';
 import { isInside, realPath } from '../system/paths.ts';
 import { hasErrors, type Problem } from '../system/problem.ts';
 import { Caches } from './caches.ts';
-import { changeClaims } from './claims.ts';
 import { readIgnored } from './ignored.ts';
 import { isUndisturbed, type Mark, readMark } from './mark.ts';
 import { observe } from './observe.ts';
 import type { Preview } from './preview.ts';
 import type { Outcome, Proposer, Request, Sight } from './request.ts';
-import { rememberRoot } from './root-listing.ts';
 import { loadSetup } from './setup.ts';
 import { type LoadedState, loadState, notePlaced, scopeFolder } from './state.ts';
 import type { Transaction } from './transaction.ts';
@@ -139,6 +138,7 @@ class Reconciliation {
       changes: this.changes,
       problems: [...this.problems, ...plan.problems],
       run,
+      state: this.state,
       survey,
       plan,
       caches: this.caches,
@@ -162,11 +162,11 @@ class Reconciliation {
         else transaction.state.copies[path] = manifest;
       }
       for (const [path, record] of placed) notePlaced(transaction.state, path, record);
-      changeClaims(this.host, plan.claims);
+      transaction.claims.change(plan.claims);
       run = transaction.commit();
     }
     // Our own line in git's ignore file has outdated the cached answer, which the next run would then rewrite.
-    if (this.changes.some(({ path }) => path === survey.exclude?.file.path)) await readIgnored(survey, this.caches);
+    if (this.changes.some(({ path }) => path === survey.exclude?.file.path)) readIgnored(survey, this.caches);
     for (const { path: root } of survey.roots) {
       const touches = (action: Action): boolean =>
         isInside(action.path, root) || (action.op === 'move' && isInside(action.from, root));
@@ -205,11 +205,11 @@ class Reconciliation {
   }
 }
 
-/** Observes and plans, and changes nothing. After a run that left the store alone, `earlier` saves reading it again. */
-export async function look(host: Host, scope: Scope, earlier?: Sight, only?: ReadonlySet<string>): Promise<Sight> {
+/** Observes and plans, and changes nothing. After a run, `earlier` saves reading again what that left alone. */
+export async function look(host: Host, scope: Scope, earlier?: Outcome, only?: ReadonlySet<string>): Promise<Sight> {
   const caches = earlier?.caches ?? new Caches(host, scope);
   const setup = await loadSetup(host, scope, undefined, earlier?.survey.store);
-  const survey = await observe(setup, loadState(host, scope).state, { caches, only });
+  const survey = await observe(setup, earlier?.state ?? loadState(host, scope).state, { caches, only });
   return { survey, plan: makePlan(survey), caches };
 }
 

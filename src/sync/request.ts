@@ -2,6 +2,7 @@ import type { RunLabel } from '../history/runs.ts';
 import type { About, Action } from '../plan/action.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Setup, Survey } from '../plan/survey.ts';
+import { type State } from '../plan/survey.ts';
 import type { Problem } from '../system/problem.ts';
 import type { Caches } from './caches.ts';
 import type { Progress } from './transaction.ts';
@@ -47,6 +48,8 @@ export interface Outcome extends Sight {
   /** What was done or, in a dry run, would be. */
   changes: Action[];
   problems: (Problem & About)[];
+  /** Our record, as the run left it. */
+  state: State;
   /** The history entry, if anything changed. */
   run?: number;
 }

@@ -8,11 +8,14 @@ import { configuredTools } from '../config/tools.ts';
 import type { Setup, ToolSetup } from '../plan/survey.ts';
 import { readStore, type Store, storeIn } from '../skills/store.ts';
 import type { Host } from '../system/host.ts';
+import { collectGarbageSooner } from '../system/memory.ts';
 import { isInside, isProjectPath, linkText, realPath } from '../system/paths.ts';
 import { errorCode, outsideProject, type Problem, toProblem } from '../system/problem.ts';
 import { TOOLS } from '../tools/index.ts';
 import type { Site, Tool } from '../tools/tool.ts';
 import type { Preview } from './preview.ts';
+
+const LARGE_STORE = 4000;
 
 /** Windows refuses links without Developer Mode. */
 function linksAreRefused(host: Host): boolean {
@@ -112,6 +115,7 @@ export async function loadSetup(host: Host, scope: Scope, preview?: Preview, unc
     unchanged?.path === path
       ? unchanged
       : readStore(path, preview && ((skills, real) => preview.amendSkills(skills, path, real)));
+  if (store.skills.length >= LARGE_STORE) collectGarbageSooner();
   // Brackets or braces in a skill's own name make no glob of it.
   for (const layer of eachLayer(layers)) {
     layer.globs = layer.globs.filter(([key]) => /[*?]/.test(key) || !store.byId.has(key));

@@ -9,9 +9,10 @@ import type { State } from '../plan/survey.ts';
 import { removeQuietly } from '../system/files.ts';
 import { type Host, stateFolder } from '../system/host.ts';
 import { acquireLock, lockHolder } from '../system/lock.ts';
+import { realPath } from '../system/paths.ts';
 import { Failure } from '../system/problem.ts';
 import { Caches } from './caches.ts';
-import { changeClaims } from './claims.ts';
+import { ClaimBook } from './claims.ts';
 import { type Mark, readMark, writeMark } from './mark.ts';
 import { loadState, noteStep, saveState, scopeFolder } from './state.ts';
 
@@ -42,6 +43,7 @@ interface Started {
 /** The right to write: holds the lock, and gathers all that is applied into one undoable run. */
 export class Transaction {
   readonly state: State;
+  readonly claims: ClaimBook;
   private readonly steps: Step[] = [];
   private started?: Started;
 
@@ -52,6 +54,7 @@ export class Transaction {
     private readonly release: () => void,
   ) {
     this.state = loadState(host, scope).state;
+    this.claims = new ClaimBook(host);
   }
 
   /** Waits for the lock, and recovers from a killed run. Always `close` the result. */
@@ -116,13 +119,15 @@ export class Transaction {
     const before = this.steps.length;
     const { run, mark, bench } = this.start();
     const hooks: ApplyHooks = {
-      cache: caches.trees,
+      caches,
       failureTakes,
       recordOf: (path) => this.state.copies[path],
       // Claimed before the edit and released after it, so that a kill never leaves an entry of ours unclaimed.
-      onEdit: ({ claims }, made) => changeClaims(this.host, made ? { ...claims } : { claim: claims?.claim }),
+      onEdit: ({ claims }, made) => this.claims.change(made ? { ...claims } : { claim: claims?.claim }),
       onStep: (step) => {
         noteStep(this.state, step);
+        caches.trees.forget(step.op === 'edit' ? realPath(step.path) : step.path);
+        if (step.op === 'move') caches.trees.forget(step.from);
         this.steps.push(step);
         if (this.steps.length % STEPS_PER_PROGRESS === 0) progress?.(this.steps.length - before, actions.length);
       },

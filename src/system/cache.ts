@@ -1,7 +1,10 @@
 import { readFileSync, type Stats } from 'node:fs';
-import { version } from '../../package.json';
+import { basename } from 'node:path';
 import { writePrivateFile } from './files.ts';
 import { ifPossible } from './problem.ts';
+
+/** The bundle's file name holds a hash of the code, so no build trusts what another one worked out. */
+const BUILD = basename(import.meta.filename);
 
 /** Folds a file's identity, size and times into `stamp`. Any write changes the result. */
 export function addStamp(stamp: number, stats: Stats | undefined): number {
@@ -19,7 +22,7 @@ export function hasSettled(stats: Stats, now: number): boolean {
 
 /** Results that are costly to work out and safe to lose. Each carries a stamp that its reader checks. */
 export class Cache<T> {
-  private entries?: Record<string, T>;
+  private entries?: Map<string, T>;
   private readonly used = new Set<string>();
   private changes = 0;
 
@@ -27,12 +30,12 @@ export class Cache<T> {
 
   get(key: string): T | undefined {
     this.used.add(key);
-    return this.load()[key];
+    return this.load().get(key);
   }
 
   set(key: string, value: T): void {
     this.used.add(key);
-    this.load()[key] = value;
+    this.load().set(key, value);
     this.changes++;
   }
 
@@ -40,21 +43,21 @@ export class Cache<T> {
   save(leastChanges: number): void {
     if (this.changes < leastChanges) return;
     this.changes = 0;
-    const all = Object.entries(this.load());
+    const all = [...this.load()];
     const prune = this.used.size > 50 && all.length > 2 * this.used.size;
-    const entries = prune ? Object.fromEntries(all.filter(([key]) => this.used.has(key))) : this.entries;
-    ifPossible(() => writePrivateFile(this.path, JSON.stringify({ version, entries })));
+    const entries = prune ? all.filter(([key]) => this.used.has(key)) : all;
+    ifPossible(() => writePrivateFile(this.path, JSON.stringify({ build: BUILD, entries })));
   }
 
-  private load(): Record<string, T> {
+  private load(): Map<string, T> {
     if (this.entries) return this.entries;
     try {
       const stored = JSON.parse(readFileSync(this.path, 'utf8'));
-      this.entries = stored.version === version && typeof stored.entries === 'object' ? stored.entries : undefined;
+      if (stored.build === BUILD) this.entries = new Map(stored.entries);
     } catch {
       // A missing or damaged cache is an empty one.
     }
-    this.entries ??= {};
+    this.entries ??= new Map();
     return this.entries;
   }
 }

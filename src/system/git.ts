@@ -1,5 +1,5 @@
-import { spawnSync } from 'node:child_process';
 import type { Host } from './host.ts';
+import { expandPath } from './host.ts';
 import { portablePath } from './paths.ts';
 
 /** Set by a git hook or alias that runs us, these would turn git to that repository. */
@@ -13,6 +13,8 @@ export function gitEnvironment({ env }: Host): NodeJS.ProcessEnv {
 }
 
 function runGit(host: Host, folder: string, args: string[], input?: string): string | undefined {
+  // Loaded late: most runs find git's answers in the cache.
+  const { spawnSync } = process.getBuiltinModule('node:child_process');
   const result = spawnSync('git', ['-c', 'core.fsmonitor=false', '--no-optional-locks', ...args], {
     cwd: folder,
     env: gitEnvironment(host),
@@ -30,6 +32,13 @@ export function askGit(host: Host, folder: string, args: string[], input?: strin
   return runGit(host, folder, args, input?.map((item) => `${item}\0`).join(''))
     ?.split('\0')
     .slice(0, -1);
+}
+
+/** Every file that git takes a setting from here, and the one that `core.excludesFile` names. */
+export function settingFiles(host: Host, folder: string): string[] {
+  const fields = askGit(host, folder, ['config', '-z', '--list', '--show-origin']) ?? [];
+  const named = fields.flatMap((field) => /^(?:file:|core\.excludesfile\n)(.+)/s.exec(field)?.[1] ?? []);
+  return [...new Set(named)].map((path) => expandPath(host, path, folder));
 }
 
 /** The ignored, untracked paths below `folder`, relative to it. A wholly ignored folder is listed once. */

@@ -48,8 +48,12 @@ export function isProjectPath(real: string, root: string): boolean {
 
 /** `start` and each folder above it, up to `last` or the top. */
 export function ancestors(start: string, last?: string): string[] {
-  const parent = dirname(start);
-  return start === last || parent === start ? [start] : [start, ...ancestors(parent, last)];
+  const folders = [start];
+  for (let folder = start; folder !== last && dirname(folder) !== folder; ) {
+    folder = dirname(folder);
+    folders.push(folder);
+  }
+  return folders;
 }
 
 /** A relative path with forward slashes, as git and committed files spell it. */

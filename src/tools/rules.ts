@@ -2,6 +2,7 @@ import { isTable, valueAt } from '../formats/entries.ts';
 import { parseDocument } from '../formats/read.ts';
 import type { Document, Format, Value } from '../formats/types.ts';
 import { readText } from '../system/files.ts';
+import { groupBy } from '../system/group.ts';
 import { Failure, ifPossible } from '../system/problem.ts';
 import type { ConfigFile, SwitchKeys, SwitchRule } from './tool.ts';
 
@@ -11,21 +12,23 @@ export function refusedConfig(file: ConfigFile, message: string, fix = 'Correct 
 }
 
 /** Returns a look-up of the rules that match a skill, in their order. */
-export function indexRules<Rule extends SwitchRule>(rules: readonly Rule[]): (keys: SwitchKeys) => Rule[] {
-  const positions = new Map<string, number[]>();
-  const loose: [position: number, rule: Rule][] = [];
-  rules.forEach((rule, position) => {
-    const key = `${rule.by}:${rule.key}`;
-    if (rule.matches) loose.push([position, rule]);
-    else positions.set(key, [...(positions.get(key) ?? []), position]);
-  });
-  if (rules.length === 0) return () => [];
-  return (keys) =>
-    Object.entries(keys)
-      .flatMap(([by, key]) => positions.get(`${by}:${key}`) ?? [])
-      .concat(loose.filter(([, rule]) => rule.matches?.(keys)).map(([position]) => position))
-      .sort((a, b) => a - b)
-      .flatMap((position) => rules[position] ?? []);
+export function indexRules<Rule extends SwitchRule>(rules: readonly Rule[]): (keys: SwitchKeys) => readonly Rule[] {
+  const positions = new Map(rules.map((rule, position) => [rule, position]));
+  const loose = rules.filter(({ matches }) => matches);
+  const exact = [
+    ...groupBy(
+      rules.filter(({ matches }) => !matches),
+      ({ by }) => by,
+    ),
+  ].map(([by, some]) => [by as keyof SwitchKeys, groupBy(some, ({ key }) => key)] as const);
+  return (keys) => {
+    const found = loose.filter((rule) => rule.matches?.(keys));
+    for (const [by, byKey] of exact) {
+      const key = keys[by];
+      if (key !== undefined && byKey.has(key)) found.push(...(byKey.get(key) as Rule[]));
+    }
+    return found.length > 1 ? found.sort((a, b) => Number(positions.get(a)) - Number(positions.get(b))) : found;
+  };
 }
 
 /** A value in a client's file that we only ever read. A broken file counts as empty. */

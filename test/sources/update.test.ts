@@ -39,6 +39,16 @@ describe('update', () => {
     expect(home.run('update', '--check').code).toBe(1);
   });
 
+  test('takes a file in the place of a folder that holds only junk', () => {
+    const { home, publish } = added();
+    home.write('.agents/skills/pdf/run/__pycache__/run.pyc', 'x');
+    publish({ 'pdf/run': 'echo run\n' });
+    home.ok('update');
+    expect(home.read('.agents/skills/pdf/run')).toBe('echo run\n');
+    home.ok('undo');
+    expect(home.read('.agents/skills/pdf/run/__pycache__/run.pyc')).toBe('x');
+  });
+
   test('merges with an edit, keeps local extras, and refreshes copies', () => {
     const { home, publish } = added();
     home.config('[tools.copilot]\nmode = "copy"\n');

@@ -73,7 +73,9 @@ export async function run(invocation: Invocation): Promise<Report> {
     lines: [
       heading(scope, unsettled ? 'not in sync.' : 'no differences.'),
       ...differences.flatMap(({ against, path, files }) => patchLines(against, path, files)),
-      ...(changes.length > 0 ? ['', '`skills-sync sync` would:', ...changeLines(scope, changes, host.home)] : []),
+      ...(changes.length > 0
+        ? ['', '`skills-sync sync` would:', ...changeLines(scope, changesOf(changes), host.home)]
+        : []),
     ],
     problems,
     unsettled,

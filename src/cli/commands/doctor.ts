@@ -118,7 +118,7 @@ function visitLines(result: Visit, dryRun: boolean | undefined): Line[] {
       return `  ${label.padEnd(width)}  loads ${loads}${share}${probe ? `; probe: ${probe}` : ''}`;
     }),
     ...(changes.length > 0
-      ? [dryRun ? 'Would mend:' : `Mended (${undo}):`, ...changeLines(scope, changes, site.host.home)]
+      ? [dryRun ? 'Would mend:' : `Mended (${undo}):`, ...changeLines(scope, changesOf(changes), site.host.home)]
       : []),
     ...result.shown,
   ];

@@ -15,7 +15,7 @@ function reportOf({ host, options }: Invocation, scope: Scope, ejection: Ejectio
     json: { dryRun: options.dryRun === true, ejected: done, changes: changesOf(changes), kept, service },
     lines: [
       heading(scope, summary),
-      ...changeLines(scope, changes, host.home),
+      ...changeLines(scope, changesOf(changes), host.home),
       ...(service
         ? [`${done ? 'Removed the service' : 'The service goes too'}, as no other scope needs it: ${service}`]
         : []),

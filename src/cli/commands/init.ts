@@ -9,7 +9,7 @@ import { hasErrors } from '../../system/problem.ts';
 import { plural, someOf } from '../../system/words.ts';
 import { BUILT_IN_IDS } from '../../tools/index.ts';
 import { checkTools } from '../arguments.ts';
-import { changeLines, heading, outcomeReport } from '../changes.ts';
+import { changeLines, changesOf, heading, outcomeReport } from '../changes.ts';
 import type { Invocation, Report } from '../command.ts';
 import { requestOf, scopeOf } from '../invocation.ts';
 import { problemLines, tidyProblems } from '../problems.ts';
@@ -52,7 +52,7 @@ export async function run(invocation: Invocation<{ tool?: string[]; mode?: Mode;
       const found = heading(scope, `found ${plural(survey.store.skills.length, 'skill')}. This is the plan:`);
       print(host, STDOUT, [
         found,
-        ...changeLines(scope, changes, host.home),
+        ...changeLines(scope, changesOf(changes), host.home),
         ...problemLines(tidyProblems(problems), host.home),
       ]);
       if (!(await confirm('Go ahead? `skills-sync undo` takes all of it back.')))

@@ -4,6 +4,7 @@ import { reconcile } from '../../sync/reconcile.ts';
 import type { Outcome } from '../../sync/request.ts';
 import { knownScopes } from '../../sync/state.ts';
 import { isGone } from '../../system/files.ts';
+import { ignoredAmong } from '../../system/git.ts';
 import { isProjectPath, portablePath } from '../../system/paths.ts';
 import { toProblem, UsageFailure } from '../../system/problem.ts';
 import { heading, joinReports, outcomeReport } from '../changes.ts';
@@ -13,11 +14,10 @@ import { requestOf, scopeOf } from '../invocation.ts';
 type SyncInvocation = Invocation<{ check?: boolean; prune?: boolean; all?: boolean }>;
 
 /** What git ignores, such as all of `.claude/`, is in no clone, so it cannot be stale there. */
-async function sharedWithTeam({ survey, changes, problems }: Outcome): Promise<(item: { path: string }) => boolean> {
+function sharedWithTeam({ survey, changes, problems }: Outcome): (item: { path: string }) => boolean {
   const root = survey.scope.checkout?.root;
   const paths = [...changes, ...problems].map(({ path }) => path).filter((path) => root && isProjectPath(path, root));
   if (!root || paths.length === 0) return () => true;
-  const { ignoredAmong } = await import('../../system/git.ts');
   const ignored = new Set(
     ignoredAmong(
       survey.site.host,
@@ -38,7 +38,7 @@ async function syncScope(invocation: SyncInvocation, scope: Scope): Promise<Repo
   });
   if (!check) return outcomeReport(outcome, dryRun);
   // A check of a project is about what is committed.
-  const isShared = await sharedWithTeam(outcome);
+  const isShared = sharedWithTeam(outcome);
   const changes = narrowActions(outcome.changes.filter(isShared), ({ personal }) => !personal);
   const problems = outcome.problems.filter((problem) => !problem.personal && isShared(problem));
   const report = outcomeReport({ ...outcome, changes, problems }, true);

@@ -40,7 +40,7 @@ export async function run(invocation: Invocation): Promise<Report> {
   return {
     scope,
     json: { dryRun, undone: undone?.id, run: undoRun, changes: changesOf(changes), nextSyncRedoes: redone },
-    lines: [heading(scope, summary), ...changeLines(scope, changes, host.home)],
+    lines: [heading(scope, summary), ...changeLines(scope, changesOf(changes), host.home)],
     problems,
     closing: redone ? ['The next sync would redo some of this, as the store and config still ask for it.'] : [],
   };

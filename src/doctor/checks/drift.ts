@@ -5,6 +5,9 @@ import type { Outcome } from '../../sync/request.ts';
 import type { Diagnosis } from '../diagnosis.ts';
 import { describeBrokenLink, withRelink } from './links.ts';
 
+/** What a sync would do and report. */
+export type Prospect = Omit<Outcome, 'state' | 'run'>;
+
 type Description = Pick<Diagnosis, 'code' | 'message'>;
 
 function describePlace({ mirror, found }: Place): Description {
@@ -41,7 +44,7 @@ function drift(path: string, { subject, tool }: About, description: Description)
   };
 }
 
-function describeAction({ plan }: Outcome, action: Action): Diagnosis[] {
+function describeAction({ plan }: Prospect, action: Action): Diagnosis[] {
   const { path } = action;
   const due = (verb: string): Description => ({ code: 'sync-due', message: `A sync has work to do here: ${verb}.` });
   if (action.op !== 'edit') {
@@ -62,7 +65,7 @@ function describeAction({ plan }: Outcome, action: Action): Diagnosis[] {
 }
 
 /** What a sync would change, and what stands in its way. */
-export function checkDrift(outcome: Outcome): Diagnosis[] {
+export function checkDrift(outcome: Prospect): Diagnosis[] {
   const conflicts = outcome.problems
     // The link behind this one is reported with its remedy.
     .filter(({ code }) => code !== 'dangling-root')

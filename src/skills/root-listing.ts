@@ -1,8 +1,9 @@
-import { readlinkSync, statSync, utimesSync } from 'node:fs';
+import { readlinkSync, renameSync, statSync, utimesSync } from 'node:fs';
 import { sep } from 'node:path';
 import { addStamp, type Cache, hasSettled } from '../system/cache.ts';
 import { listFolder } from '../system/files.ts';
-import { errorCode } from '../system/problem.ts';
+import { statsOf } from '../system/paths.ts';
+import { errorCode, ifPossible } from '../system/problem.ts';
 
 /** What a mirror root holds, by name: a link's text, or whether the entry is a regular file. */
 export type RootListing = Map<string, string | boolean>;
@@ -42,16 +43,26 @@ export function listRoot(root: string, cache: RootCache): RootListing {
 
 const BACKDATE_SECONDS = 3;
 
-/**
- * Caches a root that we have just changed, or the next run would have to. Its time is set back first, so that a
- * further change within the same tick of the clock still shows.
- */
+/** Sets a folder's time back, so that a change within the same tick of the clock still shows. */
+function backdate(folder: string): void {
+  const earlier = Date.now() / 1000 - BACKDATE_SECONDS;
+  utimesSync(folder, earlier, earlier);
+}
+
+/** Caches a root that we have just changed, or the next run would have to. */
 export function rememberRoot(root: string, cache: RootCache): void {
-  try {
-    const earlier = Date.now() / 1000 - BACKDATE_SECONDS;
-    utimesSync(root, earlier, earlier);
+  ifPossible(() => {
+    if (cache.get(root)?.[0] === addStamp(0, statSync(root))) return;
+    backdate(root);
     listRoot(root, cache);
-  } catch (error) {
-    if (errorCode(error) === undefined) throw error;
-  }
+  });
+}
+
+/** Renames a folder that holds just these links into place. Nobody else knew of it, so none need be read back. */
+export function placeRoot(staged: string, root: string, names: string[], texts: string[], cache: RootCache): void {
+  backdate(staged);
+  const { ino, mtimeMs } = statSync(staged);
+  renameSync(staged, root);
+  const stats = statsOf(root);
+  if (stats?.ino === ino && stats.mtimeMs === mtimeMs) cache.set(root, [addStamp(0, stats), names, texts]);
 }

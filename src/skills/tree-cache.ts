@@ -1,0 +1,89 @@
+import { lstatSync } from 'node:fs';
+import { addStamp, Cache, hasSettled } from '../system/cache.ts';
+import { ancestors } from '../system/paths.ts';
+import { ifPossible } from '../system/problem.ts';
+import { type Manifest } from './manifest.ts';
+import { blobId, listTree, pathIn, readManifest, type TreeEntry } from './tree.ts';
+
+/** A tree's entry names the entry of its content, which a skill and its copies share. */
+type Stored = [stamp: number, contentKey: string] | [paths: string, manifest: Manifest];
+
+interface Seen {
+  /** Absent if the tree was written too recently for its times to show a further write. */
+  stamp?: number;
+  manifest?: Manifest;
+}
+
+/** Folders are stamped too, so an added or removed file shows without listing them again. */
+function stampOf(entries: readonly TreeEntry[], listedAt: number): number | undefined {
+  if (!entries.every(({ stats }) => stats.isSymbolicLink() || hasSettled(stats, listedAt))) return undefined;
+  return entries.reduce((sum, { stats }) => addStamp(sum, stats), 0);
+}
+
+function stampNow(top: string, paths: string): number {
+  let stamp = 0;
+  for (const path of paths.split('\0')) stamp = addStamp(stamp, lstatSync(pathIn(top, path)));
+  return stamp;
+}
+
+/** The manifests of files and folders. One command looks at each tree once, unless it changes that tree itself. */
+export class TreeCache {
+  private readonly stored: Cache<Stored>;
+  private readonly seen = new Map<string, Seen>();
+
+  constructor(path: string) {
+    this.stored = new Cache(path);
+  }
+
+  private unchanged(top: string): Seen | undefined {
+    const seen = this.seen.get(top);
+    if (seen) return seen;
+    const [stamp, contentKey] = this.stored.get(top) ?? [];
+    if (typeof stamp !== 'number' || contentKey === undefined) return undefined;
+    const [paths, manifest] = this.stored.get(contentKey) ?? [];
+    if (typeof paths !== 'string' || ifPossible(() => stampNow(top, paths)) !== stamp) return undefined;
+    const found = { stamp, manifest };
+    this.seen.set(top, found);
+    return found;
+  }
+
+  manifestOf(top: string): Manifest {
+    const known = this.unchanged(top)?.manifest;
+    if (known !== undefined) return known;
+    const listedAt = Date.now();
+    const { entries } = listTree(top);
+    const manifest = readManifest(top, entries);
+    this.remember(top, entries, manifest, listedAt);
+    return manifest;
+  }
+
+  /** Changes with any write in the tree, and reads no file. Undefined if nothing can vouch for that. */
+  stampOf(top: string): number | undefined {
+    const known = this.unchanged(top);
+    if (known) return known.stamp;
+    const listedAt = Date.now();
+    const stamp = ifPossible(() => stampOf(listTree(top).entries, listedAt));
+    this.seen.set(top, { stamp });
+    return stamp;
+  }
+
+  /** Notes the manifest of a tree that was listed at the time `listedAt`. */
+  remember(top: string, entries: readonly TreeEntry[], manifest: Manifest, listedAt: number): void {
+    const stamp = stampOf(entries, listedAt);
+    this.seen.set(top, { stamp, manifest });
+    if (stamp === undefined) return;
+    const paths = entries.map(({ path }) => path).join('\0');
+    const contentKey = blobId(Buffer.from(`${paths}\0\0${manifest}`));
+    if (!this.stored.get(contentKey)) this.stored.set(contentKey, [paths, manifest]);
+    this.stored.set(top, [stamp, contentKey]);
+  }
+
+  /** Has the tree at this real path, and any that holds it, looked at afresh. */
+  forget(path: string): void {
+    if (this.seen.size > 0) for (const top of ancestors(path)) this.seen.delete(top);
+  }
+
+  save(leastChanges: number): void {
+    this.stored.save(leastChanges);
+  }
+}
