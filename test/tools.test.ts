@@ -156,3 +156,14 @@ test('enable keeps an OpenCode pattern that denies other skills too, and says so
   expect(home.run('enable', 'review').code).toBe(1);
   expect(home.read('.config/opencode/opencode.json')).toBe(text);
 });
+
+test('status says which skills lie beyond the 2,000 folders that Codex searches', () => {
+  const home = homeWith('');
+  for (let index = 0; index < 1998; index++) home.at(`.agents/skills/review/part-${index}`);
+  home.skill('team/late');
+  expect(cell(home, 'review', 'codex').loads).toBe(true);
+  expect(cell(home, 'late', 'codex')).toMatchObject({ loads: false, reason: expect.stringContaining('2000 folders') });
+  home.remove('.agents/skills/review/part-0');
+  home.remove('.agents/skills/review/part-1');
+  expect(cell(home, 'late', 'codex').loads).toBe(true);
+});

@@ -41,7 +41,7 @@ export function isSkillFileName(name: string): boolean {
 export interface ScanRules {
   depth: number;
   /** Whether to pass over a folder with this name, `level` folders below the root. */
-  skips(name: string, level: number): boolean;
+  skips: (name: string, level: number) => boolean;
 }
 
 export const STORE_RULES: ScanRules = {

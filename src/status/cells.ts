@@ -55,6 +55,12 @@ function asBroken({ label }: Tool, { path }: Problem): [CellState, string] {
 function asFound(setup: ToolSetup, view: ClientView, skill: Skill, listing: Listing | undefined): [CellState, string] {
   if (listing) return asListed(view, listing);
   if (view.fatal) return asBroken(view.tool, view.fatal);
+  const { label, discovery } = view.tool;
+  if (view.overfullRoot)
+    return [
+      'rejected',
+      `${label} stops after ${discovery.mostFolders} folders in ${view.overfullRoot}, before this one`,
+    ];
   return view.whyNotProject ? ['off', `${view.whyNotProject}, so it loads no project skills`] : whyUnseen(setup, skill);
 }
 

@@ -36,6 +36,8 @@ export interface ClientView {
   fatal?: Problem;
   /** Why it passes over the project's skills. */
   whyNotProject?: string;
+  /** A root with more folders than it searches. */
+  overfullRoot?: string;
 }
 
 const LINKED: Reading = {
@@ -171,6 +173,14 @@ export async function discover(survey: Survey, caches: Caches, only?: readonly S
         met.add(skill);
       }
     }
-    return { tool, listings, problems, fatal, whyNotProject: tool.discovery.whyNotProject?.(survey.site) };
+    const whyNotProject = tool.discovery.whyNotProject?.(survey.site);
+    return {
+      tool,
+      listings,
+      problems,
+      fatal,
+      whyNotProject,
+      overfullRoot: finds.find(({ isCutShort }) => isCutShort)?.root,
+    };
   });
 }

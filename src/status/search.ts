@@ -6,6 +6,8 @@ import { SKILL_FILE, type Skill, scanSkills } from '../skills/scan.ts';
 import { realPath } from '../system/paths.ts';
 import { errorCode } from '../system/problem.ts';
 import type { Tool } from '../tools/tool.ts';
+import { type Discovery } from '../tools/tool.ts';
+import { foldersReached } from './reach.ts';
 
 export interface SkillFile {
   /** The real path. */
@@ -19,6 +21,8 @@ export interface SkillFile {
 export interface Sightings {
   root: string;
   skills: Skill[];
+  /** It gave up before it came to some others. */
+  isCutShort?: boolean;
 }
 
 /** Searches the clients' roots. What the survey has seen already, the store and our mirrors, is not looked at again. */
@@ -64,15 +68,26 @@ export class Searcher {
   }
 
   search({ discovery }: Tool, root: string): Sightings {
+    const { skills, isAll } = this.skillsIn(discovery, root);
+    const { scan, mostFolders } = discovery;
+    if (!mostFolders || (isAll && skills.length < mostFolders)) return { root, skills };
+    const depth = skills.reduce((deepest, { relative }) => Math.max(deepest, relative.split(sep).length), 1);
+    const reached = foldersReached(root, { ...scan, depth }, mostFolders);
+    if (!reached) return { root, skills };
+    return { root, skills: skills.filter(({ relative }) => reached.has(relative)), isCutShort: true };
+  }
+
+  /** `isAll` says that the root holds no other folder. */
+  private skillsIn(discovery: Discovery, root: string): { skills: Skill[]; isAll: boolean } {
     const { skills: known, isAll } = this.seen.get(realPath(root)) ?? { skills: [], isAll: false };
     const { depth } = discovery.scan;
     const skills = known.filter(({ id }) => !discovery.scan.skips(id, 1));
-    if (isAll) return { root, skills };
+    if (isAll) return { skills, isAll };
     const names = new Set(known.map(({ id }) => id));
     const skips = (name: string, level: number): boolean =>
       (level === 1 && names.has(name)) || discovery.scan.skips(name, level);
     const others = scanSkills(root, { depth, skips }).skills;
     for (const { real } of others) this.noteFile(real);
-    return { root, skills: skills.concat(others) };
+    return { skills: skills.concat(others), isAll };
   }
 }

@@ -51,7 +51,8 @@ export class Caches {
     return this.derived(
       this.nameHints,
       files,
-      (bytes) => bytes.toString().match(NAME_KEY)?.slice(0, MOST_HINTS).join('\n') ?? '',
+      // Without its zeros, UTF-16 spells a plain name as UTF-8 does.
+      (bytes) => bytes.toString().replaceAll('\0', '').match(NAME_KEY)?.slice(0, MOST_HINTS).join('\n') ?? '',
     );
   }
 

@@ -67,6 +67,7 @@ export const codex: Tool = {
       return [...inProject, storeIn(host.home), codex.root({ host })];
     },
     scan: { depth: 6, skips: (name) => name.startsWith('.') },
+    mostFolders: 2000,
     identity: 'name',
     namesakes: 'all',
     skipsLinkedSkillFile: true,

@@ -83,6 +83,8 @@ export interface Discovery {
   /** Why it passes over the project's roots. */
   whyNotProject?(site: Site): string | undefined;
   scan: ScanRules;
+  /** It gives up on a root after this many folders, the root included, taken level by level in the order of their names. */
+  mostFolders?: number;
   /** What makes two skills namesakes. */
   identity: 'folder' | 'name';
   /** Which namesakes load: the first by the path of its folder, or of its SKILL.md (so `x.bak` before `x`), any one, or all of them. */

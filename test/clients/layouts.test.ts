@@ -181,3 +181,21 @@ test.for(['by a link for each skill', 'by one link to the store'])(
     expect(probed.map(({ tools, message }) => `${tools}: ${message}`)).toEqual([]);
   },
 );
+
+test.each([
+  ['side by side', (index) => `skill-${index}`, 2100, 1999],
+  [
+    'in categories, beside folders inside skills',
+    (index) => (index < 600 ? `m-${index}` : `${'az'[index % 2]}/s-${index}`),
+    1000,
+    800,
+  ],
+])('Codex stops after 2,000 folders: skills %s', async (_layout, pathOf, count, loaded) => {
+  const home = clientSandbox();
+  home.skill('.hidden');
+  for (let index = 0; index < count; index++)
+    home.skill(pathOf(index), { files: { 'scripts/run.sh': '', 'references/a.md': '' } });
+  home.link('.agents/skills/0-dangling', 'nowhere');
+  home.ok('sync');
+  expect((await expectAgreement(home, { tools: ['codex'] })).codex).toHaveLength(loaded);
+});
