@@ -78,9 +78,12 @@ export class TreeCache {
     this.stored.set(top, [stamp, contentKey]);
   }
 
-  /** Has the tree at this real path, and any that holds it, looked at afresh. */
-  forget(path: string): void {
-    if (this.seen.size > 0) for (const top of ancestors(path)) this.seen.delete(top);
+  /** Has every tree at, above or below these real paths looked at afresh. */
+  forget(paths: readonly string[]): void {
+    if (this.seen.size === 0) return;
+    for (const path of paths) for (const top of ancestors(path)) this.seen.delete(top);
+    const changed = new Set(paths);
+    for (const top of this.seen.keys()) if (ancestors(top).some((folder) => changed.has(folder))) this.seen.delete(top);
   }
 
   save(leastChanges: number): void {

@@ -34,6 +34,11 @@ export async function recoverKilledRun(host: Host, scope: Scope, label: RunLabel
   return readJournal(mark.run).steps.flatMap(({ subject }) => subject ?? []);
 }
 
+function changedPaths(step: Step): string | string[] {
+  if (step.op === 'move') return [step.from, step.path];
+  return step.op === 'edit' ? realPath(step.path) : step.path;
+}
+
 interface Started {
   run: Run;
   mark: Mark;
@@ -126,15 +131,15 @@ export class Transaction {
       onEdit: ({ claims }, made) => this.claims.change(made ? { ...claims } : { claim: claims?.claim }),
       onStep: (step) => {
         noteStep(this.state, step);
-        caches.trees.forget(step.op === 'edit' ? realPath(step.path) : step.path);
-        if (step.op === 'move') caches.trees.forget(step.from);
         this.steps.push(step);
         if (this.steps.length % STEPS_PER_PROGRESS === 0) progress?.(this.steps.length - before, actions.length);
       },
     };
-    if (!atomic) return applyActions(bench, actions, hooks);
-    const applied = await applyStaged(bench, actions, hooks, () => writeMark(this.host, { ...mark, takeBack: run.id }));
-    writeMark(this.host, mark);
+    const applied = await (atomic
+      ? applyStaged(bench, actions, hooks, () => writeMark(this.host, { ...mark, takeBack: run.id }))
+      : applyActions(bench, actions, hooks));
+    if (atomic) writeMark(this.host, mark);
+    caches.trees.forget(this.steps.slice(before).flatMap(changedPaths));
     return applied;
   }
 

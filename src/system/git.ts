@@ -1,5 +1,6 @@
-import type { Host } from './host.ts';
-import { expandPath } from './host.ts';
+import { dirname, join, resolve } from 'node:path';
+import type { Checkout } from './checkout.ts';
+import { configHome, expandPath, type Host } from './host.ts';
 import { portablePath } from './paths.ts';
 
 /** Set by a git hook or alias that runs us, these would turn git to that repository. */
@@ -34,28 +35,58 @@ export function askGit(host: Host, folder: string, args: string[], input?: strin
     .slice(0, -1);
 }
 
-/** Every file that git takes a setting from here, and the one that `core.excludesFile` names. */
-export function settingFiles(host: Host, folder: string): string[] {
-  const fields = askGit(host, folder, ['config', '-z', '--list', '--show-origin']) ?? [];
-  const named = fields.flatMap((field) => /^(?:file:|core\.excludesfile\n)(.+)/s.exec(field)?.[1] ?? []);
-  return [...new Set(named)].map((path) => expandPath(host, path, folder));
+/** Every file that git takes a setting from here or would if it existed, and the one that `core.excludesFile` names. */
+export function settingFiles(host: Host, { root, gitFolder, commonFolder }: Checkout): string[] | undefined {
+  const fields = askGit(host, root, ['config', '-z', '--list', '--show-origin']);
+  if (!fields) return undefined;
+  const { GIT_CONFIG_SYSTEM = '/etc/gitconfig', GIT_CONFIG_GLOBAL = '~/.gitconfig' } = host.env;
+  const files = [
+    GIT_CONFIG_SYSTEM,
+    GIT_CONFIG_GLOBAL,
+    join(configHome(host), 'git', 'config'),
+    join(commonFolder, 'config'),
+    join(gitFolder, 'config.worktree'),
+  ];
+  for (let index = 0; index < fields.length; index += 2) {
+    const origin = /^file:(.+)/s.exec(fields[index] ?? '')?.[1];
+    const [, key = '', value = ''] = /^(.*?)\n(.*)/s.exec(fields[index + 1] ?? '') ?? [];
+    if (origin) files.push(origin);
+    if (key === 'core.excludesfile') files.push(value);
+    if (/^include(if\..*)?\.path$/.test(key)) files.push(expandPath(host, value, resolve(root, dirname(origin ?? ''))));
+    if (key.startsWith('includeif.onbranch:')) files.push(join(gitFolder, 'HEAD'));
+  }
+  return [...new Set(files.filter(Boolean).map((path) => expandPath(host, path, root)))];
 }
 
 /** The ignored, untracked paths below `folder`, relative to it. A wholly ignored folder is listed once. */
-export function ignoredBelow(host: Host, folder: string): string[] {
+export function askIgnoredBelow(host: Host, folder: string): string[] | undefined {
   const listed = askGit(host, folder, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
-  const paths = (listed ?? []).map((path) => path.replace(/\/$/, ''));
+  const paths = listed?.map((path) => path.replace(/\/$/, ''));
   // ls-files also names a folder that merely holds nothing but ignored files.
-  return ignoredAmong(host, folder, paths);
+  return paths && askIgnoredAmong(host, folder, paths);
 }
 
 /** With `evenIfTracked`, git need not search its index for each path, which is slow for many. */
-export function ignoredAmong(host: Host, folder: string, paths: string[], evenIfTracked = false): string[] {
+export function askIgnoredAmong(
+  host: Host,
+  folder: string,
+  paths: string[],
+  evenIfTracked = false,
+): string[] | undefined {
   if (paths.length === 0) return [];
   const args = ['check-ignore', '-z', '--stdin', ...(evenIfTracked ? ['--no-index'] : [])];
   // The prefix keeps a leading colon from being read as pathspec magic.
   const prefixed = paths.map((path) => `./${path}`);
-  return (askGit(host, folder, args, prefixed) ?? []).map((path) => path.slice(2));
+  return askGit(host, folder, args, prefixed)?.map((path) => path.slice(2));
+}
+
+/** Nothing counts as ignored where git has no answer, as outside a repository. */
+export function ignoredBelow(host: Host, folder: string): string[] {
+  return askIgnoredBelow(host, folder) ?? [];
+}
+
+export function ignoredAmong(host: Host, folder: string, paths: string[]): string[] {
+  return askIgnoredAmong(host, folder, paths) ?? [];
 }
 
 /** Every blob that a file below `folder` has had in a commit leading to HEAD, by path relative to `root`. */
