@@ -241,3 +241,37 @@ describe('scope', () => {
     expect([project.kind('.claude/skills/c'), home.kind('.claude/skills/mine')]).toEqual(['link', 'link']);
   });
 });
+
+describe.each(['.agents/skills', '.agents/skills/vendor'])('a submodule at %s', (folder) => {
+  function withSubmodule(ignoredInProject = '') {
+    const project = sandbox().repository();
+    const shared = project.repository('shared');
+    for (const name of ['a', 'private-by-name']) shared.skill(name, { root: '.' });
+    shared.write('.gitignore', '*.key\n/mine\n');
+    shared.commit();
+    project.config('[tools.claude]\nmode = "copy"\n');
+    project.git('-c', 'protocol.file.allow=always', 'submodule', 'add', shared.dir, folder);
+    project.write('.gitignore', ignoredInProject);
+    return project;
+  }
+  const offeredToGit = (project) => project.git('status', '--porcelain', '-uall');
+
+  test('keeps the files and skills that it ignores out of what git is offered', () => {
+    const project = withSubmodule();
+    project.write(`${folder}/a/secret.key`, 'x');
+    project.skill('mine', { root: folder });
+    project.ok('sync');
+    expect(project.list('.claude/skills/a')).toEqual(['SKILL.md']);
+    expect(project.list('.claude/skills/mine')).toEqual(['SKILL.md']);
+    expect(offeredToGit(project)).toContain('.claude/skills/a/');
+    expect(offeredToGit(project)).not.toContain('mine');
+  });
+
+  test("is not confused by a rule of the project's that matches inside it", () => {
+    const project = withSubmodule('/.agents/**/private-*\n/.agents/skills/mine\n');
+    project.skill('mine');
+    project.ok('sync');
+    expect(offeredToGit(project)).toContain('.claude/skills/private-by-name/');
+    expect(offeredToGit(project)).not.toContain('mine');
+  });
+});

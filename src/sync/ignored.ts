@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import type { Setup } from '../plan/survey.ts';
 import type { Skill } from '../skills/scan.ts';
@@ -6,7 +6,7 @@ import { blobId } from '../skills/tree.ts';
 import { addStamp, Cache } from '../system/cache.ts';
 import type { Checkout } from '../system/checkout.ts';
 import { findCheckout } from '../system/checkout.ts';
-import { askIgnoredAmong, askIgnoredBelow, ignoredBelow, settingFiles } from '../system/git.ts';
+import { askGit, askIgnoredAmong, askIgnoredBelow, ignoredBelow, settingFiles } from '../system/git.ts';
 import { configHome, type Host } from '../system/host.ts';
 import { ancestors, isInside, isProjectPath, portablePath, realPlace } from '../system/paths.ts';
 import { ifPossible } from '../system/problem.ts';
@@ -28,15 +28,14 @@ export interface KeptAnswer {
   answer: string[];
 }
 
-const stampOf = (files: readonly string[]): number =>
-  files.reduce(
-    (stamp, file) =>
-      addStamp(
-        stamp,
-        ifPossible(() => statSync(file, { throwIfNoEntry: false })),
-      ),
-    0,
-  );
+function stampOf(files: readonly string[], start = 0): number {
+  const stats = files.map((file) => ifPossible(() => statSync(file, { throwIfNoEntry: false })));
+  return stats.reduce(addStamp, start);
+}
+
+function parentsOf(places: readonly string[]): string[] {
+  return [...new Set(places.map((place) => place.slice(0, place.lastIndexOf(sep))))];
+}
 
 /** Starting git costs as much as the rest of a small sync, so its answer is kept until one of its inputs changes. */
 function keptAnswer(cache: Cache<KeptAnswer>, key: string, inputs: string): KeptAnswer | undefined {
@@ -55,8 +54,7 @@ function settingVariables(host: Host): string {
 
 /** The files whose change can change whether git ignores these places. Undefined if git cannot say. */
 function ruleFiles(host: Host, checkout: Checkout, places: readonly string[]): string[] | undefined {
-  const parents = new Set(places.map((place) => place.slice(0, place.lastIndexOf(sep))));
-  const folders = [...new Set([...parents].flatMap((parent) => ancestors(parent, checkout.root)))];
+  const folders = [...new Set(parentsOf(places).flatMap((parent) => ancestors(parent, checkout.root)))];
   const settings = settingFiles(host, checkout);
   return (
     settings && [
@@ -70,6 +68,38 @@ function ruleFiles(host: Host, checkout: Checkout, places: readonly string[]): s
   );
 }
 
+/** The submodules and other repositories below `top` that are, or hold, these folders. Each has rules of its own. */
+function innerRepositories(top: string, folders: readonly string[]): string[] {
+  const candidates = new Set(folders.flatMap((folder) => ancestors(folder, top).slice(0, -1)));
+  return [...candidates].filter((folder) => existsSync(`${folder}${sep}.git`));
+}
+
+/** The places that one repository ignores. `watch` is told each file that matters, before git reads it. */
+function ignoredPlaces(
+  host: Host,
+  checkout: Checkout,
+  places: readonly string[],
+  inner: readonly string[],
+  watch: (files: string[]) => void,
+): string[] | undefined {
+  const { root, gitFolder } = checkout;
+  const nameOf = (place: string): string => place.slice(root.length + 1).replaceAll(sep, '/');
+  const rules = ruleFiles(host, checkout, places);
+  if (!rules) return undefined;
+  watch(rules);
+  const matched = askIgnoredAmong(host, root, places.map(nameOf), true);
+  if (!matched?.length) return matched;
+  // The index changes with every commit, and matters only to a skill that a rule matches.
+  watch([join(gitFolder, 'index')]);
+  // One path inside a submodule would make git refuse the whole question.
+  const submodules = inner
+    .filter((folder) => folder !== root && isInside(folder, root))
+    .map(nameOf)
+    .filter((name) => askGit(host, root, ['--literal-pathspecs', 'ls-files', '-z', '--', name])?.includes(name));
+  const own = matched.filter((name) => !submodules.some((submodule) => name.startsWith(`${submodule}/`)));
+  return askIgnoredAmong(host, root, own)?.map((name) => join(root, name));
+}
+
 function ignoredSkills({ store, site: { host } }: Setup, checkout: Checkout, { ignored: cache }: Caches): string[] {
   const inputs = [settingVariables(host), ...store.skills.map(({ relative }) => relative)].join('\0');
   const known = keptAnswer(cache, store.real, inputs);
@@ -79,20 +109,19 @@ function ignoredSkills({ store, site: { host } }: Setup, checkout: Checkout, { i
     relative.includes(sep) ? realPlace(store.real + sep + relative) : store.real + sep + relative;
   const places = new Map(store.skills.map((skill) => [placeOf(skill), skill.id]));
   const inside = [...places.keys()].filter((place) => isInside(place, checkout.root));
-  const rules = ruleFiles(host, checkout, inside);
-  let stamp = stampOf(rules ?? []);
-  const paths = inside.map((place) => place.slice(checkout.root.length + 1).replaceAll(sep, '/'));
-  const matched = askIgnoredAmong(host, checkout.root, paths, true);
-  // The index changes with every commit, and matters only to a skill that a rule matches.
-  if (matched?.length) {
-    const index = join(checkout.gitFolder, 'index');
-    stamp = addStamp(stamp, statSync(index, { throwIfNoEntry: false }));
-    rules?.push(index);
-  }
-  const untracked = matched && askIgnoredAmong(host, checkout.root, matched);
-  const answer = untracked?.flatMap((path) => places.get(join(checkout.root, path)) ?? []);
-  if (rules && answer) cache.set(store.real, { inputs, rules, stamp, answer });
-  return answer ?? [];
+  const inner = innerRepositories(checkout.root, parentsOf(inside));
+  const kept: KeptAnswer = { inputs, rules: [], stamp: 0, answer: [] };
+  const watch = (files: string[]): void => {
+    kept.rules.push(...files);
+    kept.stamp = stampOf(files, kept.stamp);
+  };
+  const answers = [checkout, ...inner.flatMap((root) => findCheckout(root) ?? [])].map((one) => {
+    const below = inside.filter((place) => isInside(place, one.root));
+    return ignoredPlaces(host, one, below, inner, watch);
+  });
+  kept.answer = answers.flatMap((answer) => answer ?? []).flatMap((place) => places.get(place) ?? []);
+  if (!answers.includes(undefined)) cache.set(store.real, kept);
+  return kept.answer;
 }
 
 /** The ignored paths below a folder that holds these skills. Their stamps cover each name and .gitignore in them. */
@@ -121,8 +150,10 @@ export function ignoredFiles(
 ): Map<string, string[]> {
   const owners = new Map(store.skills.filter(({ id }) => !whole.has(id)).map((skill) => [skill.real, skill.id]));
   const files = new Map<string, string[]>();
-  for (const folder of [store.real, ...store.linkedTo].filter((real) => isProjectPath(real, scope.root))) {
-    const skills = folder === store.real ? [...owners.keys()].filter((real) => isInside(real, folder)) : [folder];
+  const inStore = [...owners.keys()].filter((real) => isInside(real, store.real));
+  const folders = [store.real, ...innerRepositories(store.real, inStore), ...store.linkedTo];
+  for (const folder of folders.filter((real) => isProjectPath(real, scope.root))) {
+    const skills = isInside(folder, store.real) ? inStore.filter((real) => isInside(real, folder)) : [folder];
     for (const name of caches ? ignoredIn(site.host, folder, skills, caches) : ignoredBelow(site.host, folder)) {
       const path = join(folder, name);
       const real = ancestors(path, folder)
