@@ -275,3 +275,43 @@ describe.each(['.agents/skills', '.agents/skills/vendor'])('a submodule at %s', 
     expect(offeredToGit(project)).not.toContain('mine');
   });
 });
+
+describe('while git refuses to answer', () => {
+  function withSecret(config) {
+    const project = sandbox().repository();
+    project.skill('a', { files: { 'token.txt': 'secret' } });
+    project.write('notes/private.md', 'secret');
+    project.write('.gitignore', '/.agents/skills/a/token.txt\n/notes/private.md\n');
+    project.config(config);
+    return { project, silent: project.at('.', { GIT_TEST_ASSUME_DIFFERENT_OWNER: '1' }) };
+  }
+  const COPIES = '[tools.claude]\nmode = "copy"\n[[files]]\nsource = "notes"\ntargets = ["docs"]\nmode = "copy"\n';
+
+  test('no copy is written, and links still are', () => {
+    const { project, silent } = withSecret(`${COPIES}[tools.copilot]\nmode = "link"\n`);
+    expect(silent.json('sync').problems.map(({ code }) => code)).toEqual(['git-silent', 'git-silent']);
+    expect(['.claude/skills/a', 'docs', '.github/skills/a'].map((path) => project.kind(path))).toEqual([
+      'absent',
+      'absent',
+      'link',
+    ]);
+    project.ok('sync');
+    expect(silent.run('sync').code).toBe(1);
+    expect([project.list('.claude/skills/a'), project.list('docs')]).toEqual([['SKILL.md'], []]);
+  });
+
+  test('copies that equal their sources pass the check', () => {
+    const { project, silent } = withSecret(COPIES);
+    project.write('notes/public.md', 'x');
+    project.ok('sync');
+    for (const path of ['.agents/skills/a/token.txt', 'notes/private.md']) project.remove(path);
+    silent.ok('sync', '--check');
+  });
+
+  test('eject keeps links', () => {
+    const { project, silent } = withSecret('');
+    project.ok('sync');
+    silent.ok('eject', '--yes');
+    expect(project.kind('.claude/skills/a')).toBe('link');
+  });
+});

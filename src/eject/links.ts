@@ -9,6 +9,7 @@ import { inCopyOrder } from '../plan/plan.ts';
 import type { Mirror, Survey } from '../plan/survey.ts';
 import { JUNK } from '../skills/junk.ts';
 import { listTree, pathIn } from '../skills/tree.ts';
+import { isGitSilent } from '../sync/git-silence.ts';
 import { ignoredFiles } from '../sync/ignored.ts';
 import { ignoredBelow } from '../system/git.ts';
 import { isInside, linkText, realPath } from '../system/paths.ts';
@@ -62,7 +63,9 @@ export function planUnlinking(survey: Survey): { actions: Put[]; problems: Probl
   );
   const obstacles = new Map<string, string | undefined>();
   const ignoredIn = ignoredFinder(survey);
+  const isBlind = isGitSilent(survey);
   const obstacleOf = (mirror: Mirror, source: Source): string | undefined => {
+    if (isBlind) return 'git does not say what a copy has to leave out';
     if (!obstacles.has(source.real)) obstacles.set(source.real, whyNoCopy(survey, source));
     const ignored = obstacles.get(source.real) ? undefined : ignoredIn(mirror, source);
     return ignored ? `a copy would lack ${ignored}, which git ignores` : obstacles.get(source.real);

@@ -1,12 +1,18 @@
-import { sep } from 'node:path';
+import { join, sep } from 'node:path';
 import { hasEntry, valueAt } from '../formats/entries.ts';
 import type { Entry } from '../formats/types.ts';
+import { type Checkout } from '../system/checkout.ts';
 import { isInside, portablePath } from '../system/paths.ts';
+import { type ConfigFile } from '../tools/tool.ts';
 import { ABSENT, type Put } from './action.ts';
 import type { Decided } from './decided.ts';
 import type { WantedEntry } from './entries.ts';
 import { staysMirrored } from './mirrors.ts';
 import type { Survey } from './survey.ts';
+
+export function excludeFile({ commonFolder }: Checkout): ConfigFile {
+  return { path: join(commonFolder, 'info', 'exclude'), format: 'lines' };
+}
 
 /** The line that makes git ignore exactly this path. A line break can only be matched by a wildcard. */
 export function excludeEntry(gitRoot: string, path: string): Entry {

@@ -1,5 +1,7 @@
 import { lstatSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { addStamp, Cache, hasSettled } from '../system/cache.ts';
+import { groupBy } from '../system/group.ts';
 import { ancestors } from '../system/paths.ts';
 import { ifPossible } from '../system/problem.ts';
 import { type Manifest } from './manifest.ts';
@@ -83,7 +85,9 @@ export class TreeCache {
     if (this.seen.size === 0) return;
     for (const path of paths) for (const top of ancestors(path)) this.seen.delete(top);
     const changed = new Set(paths);
-    for (const top of this.seen.keys()) if (ancestors(top).some((folder) => changed.has(folder))) this.seen.delete(top);
+    for (const [parent, tops] of groupBy([...this.seen.keys()], dirname)) {
+      if (ancestors(parent).some((folder) => changed.has(folder))) for (const top of tops) this.seen.delete(top);
+    }
   }
 
   save(leastChanges: number): void {

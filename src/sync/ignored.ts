@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
+import { excludeFile } from '../plan/git-files.ts';
 import type { Setup } from '../plan/survey.ts';
 import type { Skill } from '../skills/scan.ts';
 import { blobId } from '../skills/tree.ts';
@@ -61,7 +62,7 @@ function ruleFiles(host: Host, checkout: Checkout, places: readonly string[]): s
       ...folders.map((folder) => join(folder, '.gitignore')),
       // Git does not look into a repository within its own.
       ...folders.filter((folder) => folder !== checkout.root).map((folder) => join(folder, '.git')),
-      join(checkout.commonFolder, 'info', 'exclude'),
+      excludeFile(checkout).path,
       join(configHome(host), 'git', 'ignore'),
       ...settings,
     ]

@@ -4,14 +4,14 @@ import { declarationsIn } from '../config/dotfiles.ts';
 import type { Dropped } from '../config/past.ts';
 import type { Claim } from '../plan/action.ts';
 import { isDotfile } from '../plan/dotfiles.ts';
+import { excludeFile } from '../plan/git-files.ts';
 import type { Halt, Setup, State, Survey } from '../plan/survey.ts';
 import type { Store } from '../skills/store.ts';
 import { addStamp } from '../system/cache.ts';
-import type { Checkout } from '../system/checkout.ts';
 import { isGone } from '../system/files.ts';
-import type { ConfigFile } from '../tools/tool.ts';
 import type { Caches } from './caches.ts';
 import { loadClaims } from './claims.ts';
+import { blockBlindCopies } from './git-silence.ts';
 import { readIgnored } from './ignored.ts';
 import { Inspector } from './inspect.ts';
 import { ConfigFiles } from './observe-files.ts';
@@ -27,10 +27,6 @@ export interface ObserveOptions {
   preview?: Preview;
   /** Pass over the other skills' links. The plan then holds for them alone, and must not be applied. */
   only?: ReadonlySet<string>;
-}
-
-export function excludeFile({ commonFolder }: Checkout): ConfigFile {
-  return { path: join(commonFolder, 'info', 'exclude'), format: 'lines' };
 }
 
 function haltOf(store: Store, state: State, { prune, preview }: ObserveOptions): Halt | undefined {
@@ -84,10 +80,12 @@ export async function observe(setup: Setup, state: State, options: ObserveOption
     dropped.length > 0 || hasDotfiles(setup, state, claims)
       ? await (await import('./observe-dotfiles.ts')).observeDotfiles(observer, files, claims, dropped, prune)
       : undefined;
+  const places = dotfiles ? mirrors.places.concat(dotfiles.places) : mirrors.places;
+  blockBlindCopies(setup, places);
   return {
     ...setup,
     ...mirrors,
-    places: dotfiles ? mirrors.places.concat(dotfiles.places) : mirrors.places,
+    places,
     dotfiles,
     state,
     prune,
