@@ -1,7 +1,9 @@
+import { readFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { Checkout } from './checkout.ts';
 import { configHome, expandPath, type Host } from './host.ts';
 import { portablePath } from './paths.ts';
+import { ifPossible } from './problem.ts';
 
 /** Set by a git hook or alias that runs us, these would turn git to that repository. */
 const REPOSITORY_VARIABLE =
@@ -37,8 +39,6 @@ export function askGit(host: Host, folder: string, args: string[], input?: strin
 
 /** Every file that git takes a setting from here or would if it existed, and the one that `core.excludesFile` names. */
 export function settingFiles(host: Host, { root, gitFolder, commonFolder }: Checkout): string[] | undefined {
-  const fields = askGit(host, root, ['config', '-z', '--list', '--show-origin']);
-  if (!fields) return undefined;
   const { GIT_CONFIG_SYSTEM = '/etc/gitconfig', GIT_CONFIG_GLOBAL = '~/.gitconfig' } = host.env;
   const files = [
     GIT_CONFIG_SYSTEM,
@@ -46,16 +46,22 @@ export function settingFiles(host: Host, { root, gitFolder, commonFolder }: Chec
     join(configHome(host), 'git', 'config'),
     join(commonFolder, 'config'),
     join(gitFolder, 'config.worktree'),
-  ];
+  ].flatMap((path) => (path ? expandPath(host, path, root) : []));
+  const { GIT_CONFIG_COUNT, GIT_CONFIG_PARAMETERS } = host.env;
+  const namesAnother = (file: string): boolean =>
+    /include|excludesfile/i.test(ifPossible(() => readFileSync(file, 'latin1')) ?? '');
+  if (!GIT_CONFIG_COUNT && !GIT_CONFIG_PARAMETERS && !files.some(namesAnother)) return files;
+  const fields = askGit(host, root, ['config', '-z', '--list', '--show-origin']);
+  if (!fields) return undefined;
   for (let index = 0; index < fields.length; index += 2) {
     const origin = /^file:(.+)/s.exec(fields[index] ?? '')?.[1];
     const [, key = '', value = ''] = /^(.*?)\n(.*)/s.exec(fields[index + 1] ?? '') ?? [];
-    if (origin) files.push(origin);
-    if (key === 'core.excludesfile') files.push(value);
+    if (origin) files.push(resolve(root, origin));
+    if (key === 'core.excludesfile' && value) files.push(expandPath(host, value, root));
     if (/^include(if\..*)?\.path$/.test(key)) files.push(expandPath(host, value, resolve(root, dirname(origin ?? ''))));
     if (key.startsWith('includeif.onbranch:')) files.push(join(gitFolder, 'HEAD'));
   }
-  return [...new Set(files.filter(Boolean).map((path) => expandPath(host, path, root)))];
+  return [...new Set(files)];
 }
 
 /** The ignored, untracked paths below `folder`, relative to it. A wholly ignored folder is listed once. */
