@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import type { Step } from '../history/journal.ts';
+import { asLinksLine } from '../history/journal.ts';
 import { type About, type Action, type EditFile, narrowActions } from '../plan/action.ts';
 import type { Manifest } from '../skills/manifest.ts';
 import { type RootCache } from '../skills/root-listing.ts';
@@ -69,7 +70,8 @@ class Application {
     const links = actions.filter((action) => !this.isLeftOut(action));
     if (links.length === 0) return;
     const steps = links.map((link) => putStep(bench, link, link.content, hooks.recordOf(link.path)));
-    bench.journal(steps);
+    const line = asLinksLine(folder, steps);
+    bench.journal(line ? [line] : steps);
     // If that fails, making them one by one shows which are at fault.
     const areMade = isGone(folder) && ifPossible(() => makeFolderOfLinks(bench, folder, links, hooks.caches.roots));
     links.forEach((link, index) => {

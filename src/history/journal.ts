@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import type { Edit, Value } from '../formats/types.ts';
 import type { About, ClaimChanges, Holding } from '../plan/action.ts';
+import { ABSENT } from '../plan/action.ts';
 import type { Manifest } from '../skills/manifest.ts';
 import { errorCode } from '../system/problem.ts';
 import type { ConfigFile } from '../tools/tool.ts';
@@ -47,8 +48,50 @@ export interface EditStep extends StepBase {
 
 export type Step = PutStep | MoveStep | EditStep;
 
+/** Steps that each make a link in one folder, numbered on from the first. A first sync has thousands. */
+interface LinksLine {
+  op: 'links';
+  folder: string;
+  first: Pick<PutStep, 'number' | 'verb' | 'tool'>;
+  /** Each is also its step's subject. */
+  names: string[];
+  texts: string[];
+}
+
+/** One line for all of these steps, if they are no more than that. */
+export function asLinksLine(folder: string, steps: readonly PutStep[]): LinksLine | undefined {
+  const [first] = steps;
+  if (!first) return undefined;
+  const { number, verb, tool } = first;
+  const line: LinksLine = { op: 'links', folder, first: { number, verb, tool }, names: [], texts: [] };
+  for (const step of steps) {
+    const { subject, after } = step;
+    const isAlike = step.verb === verb && step.tool === tool && step.number === number + line.names.length;
+    const isPlain =
+      step.before.kind === 'absent' && (step.recordBefore ?? step.recordAfter ?? step.foreign) === undefined;
+    if (!isAlike || !isPlain || after.kind !== 'link' || !subject || step.path !== folder + sep + subject)
+      return undefined;
+    line.names.push(subject);
+    line.texts.push(after.text);
+  }
+  return line;
+}
+
+function linkSteps({ folder, first, names, texts }: LinksLine): PutStep[] {
+  return names.map((subject, index) => ({
+    op: 'put',
+    ...first,
+    number: first.number + index,
+    path: folder + sep + subject,
+    subject,
+    before: ABSENT,
+    after: { kind: 'link', text: texts[index] ?? '' },
+  }));
+}
+
 /** A step is written before it is taken, so one that then fails is struck out. */
-export type JournalLine = Step | { op: 'failed'; number: number } | { op: 'made-folder' | 'staging'; path: string };
+export type JournalLine =
+  Step | LinksLine | { op: 'failed'; number: number } | { op: 'made-folder' | 'staging'; path: string };
 
 export interface Journal {
   steps: Step[];
@@ -63,7 +106,8 @@ export const savedPath = (run: string, step: number): string => join(run, 'saved
 
 function parseLine(line: string): JournalLine[] {
   try {
-    return [JSON.parse(line) ?? {}];
+    const parsed: JournalLine = JSON.parse(line) ?? {};
+    return parsed.op === 'links' ? linkSteps(parsed) : [parsed];
   } catch {
     // The last line of a killed run may be cut short; its step was not taken.
     return [];
