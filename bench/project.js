@@ -22,6 +22,7 @@ export class Project extends Place {
     this.config = MIRRORED[mode].map((tool) => `[tools.${tool}]\nmode = "${mode}"\n`).join('\n');
     fill(store, this.path(STORE));
     this.write(CONFIG, this.config);
+    this.write('.gitignore', 'node_modules/\n*.log\n.env\n');
   }
 
   cli(...args) {

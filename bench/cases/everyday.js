@@ -2,6 +2,18 @@ import { checkRoot, ensure } from '../check.js';
 import { CONFIG, STORE } from '../project.js';
 import { checkSkill, countsAll, findings, prints } from './steps.js';
 
+const halfOf = (project) => project.store.skills.filter((_, index) => index % 2 === 0);
+
+function defineHalf(project) {
+  const names = halfOf(project).map(({ name }) => name);
+  project.write(CONFIG, `${project.config}\n[profiles.half]\nskills = ${JSON.stringify(names)}\n`);
+}
+
+function dropProfile(project) {
+  project.write(CONFIG, project.config);
+  project.cli('sync');
+}
+
 export const EVERYDAY = {
   why: { on: (_project, skill) => ({ args: ['why', skill.name], check: prints('loaded from') }) },
   new: {
@@ -23,19 +35,24 @@ export const EVERYDAY = {
   },
   profile: {
     modeless: true,
-    on(project) {
-      const half = project.store.skills.filter((_, index) => index % 2 === 0);
-      const config = `${project.config}\n[profiles.half]\nskills = ${JSON.stringify(half.map(({ name }) => name))}\n`;
-      return {
-        args: ['profile', 'use', 'half'],
-        before: () => project.write(CONFIG, config),
-        check: () => project.checkMirrors(half),
-        after() {
-          project.write(CONFIG, project.config);
-          project.cli('sync');
-        },
-      };
-    },
+    on: (project) => ({
+      args: ['profile', 'use', 'half'],
+      before: () => defineHalf(project),
+      check: () => project.checkMirrors(halfOf(project)),
+      after: () => dropProfile(project),
+    }),
+  },
+  'profile-off': {
+    modeless: true,
+    on: (project) => ({
+      args: ['profile', 'off'],
+      before() {
+        defineHalf(project);
+        project.cli('profile', 'use', 'half');
+      },
+      check: () => project.checkMirrors(),
+      after: () => dropProfile(project),
+    }),
   },
   completion: {
     modeless: true,

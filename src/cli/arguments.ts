@@ -61,6 +61,11 @@ export function isOutsideProject({ host }: Invocation, scope: Scope): boolean {
   return scope.kind === 'user' && findScope(host, 'nearest').kind === 'project';
 }
 
+/** The command that takes back a run in this scope, from wherever it was started. */
+export function undoCommand(invocation: Invocation, scope: Scope): string {
+  return `\`skills-sync undo${isOutsideProject(invocation, scope) ? ' --global' : ''}\``;
+}
+
 export async function ownerOf(invocation: Invocation, name: string): Promise<Scope> {
   return (await ownersOf(invocation, [name]))[0]?.[0] ?? scopeOf(invocation);
 }

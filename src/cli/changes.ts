@@ -11,7 +11,7 @@ import type { Report } from './command.ts';
 import { type Line, styled, wrap } from './text.ts';
 
 /** One change as --json shows it. */
-export interface Change {
+export interface ListedChange {
   action: string;
   path: string;
   from?: string;
@@ -19,8 +19,8 @@ export interface Change {
   tool?: string;
 }
 
-export function changesOf(actions: readonly Action[]): Change[] {
-  const changes: Change[] = [];
+export function changesOf(actions: readonly Action[]): ListedChange[] {
+  const changes: ListedChange[] = [];
   for (const action of actions) {
     const { path } = action;
     const from = action.op === 'move' ? action.from : undefined;
@@ -43,7 +43,7 @@ export function heading(scope: Scope, text: string): Line {
 }
 
 /** Like changes share a line, so that a thousand skills take no more room than five. */
-export function changeLines(scope: Scope, changes: readonly Change[], home: string): Line[] {
+export function changeLines(scope: Scope, changes: readonly ListedChange[], home: string): Line[] {
   const short = (path: string): string => {
     if (scope.kind === 'project' && isInside(path, scope.root)) return portablePath(scope.root, path) || '.';
     return isInside(path, home) ? `~/${portablePath(home, path)}` : path;

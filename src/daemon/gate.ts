@@ -6,19 +6,19 @@ import { gitBusyRule, gitCleanRule } from './holds/git.ts';
 import type { Hold, Occasion, Rule } from './holds/hold.ts';
 import { Losses } from './holds/losses.ts';
 import { quietRule } from './holds/quiet.ts';
-import { Undone } from './holds/undone.ts';
+import { UndonePaths } from './holds/undone.ts';
 
 /** Decides which of a scope's planned actions the daemon takes now. `sync` takes them all: a person asked. */
 export class Gate {
   readonly losses = new Losses();
   private readonly backoff = new Backoff();
-  private readonly undone: Undone;
+  private readonly undone: UndonePaths;
   private readonly rules: Rule[];
   /** Of the current pass. */
   holds: Hold[] = [];
 
   constructor(scopeFolder: string) {
-    this.undone = new Undone(scopeFolder);
+    this.undone = new UndonePaths(scopeFolder);
     // Each sees what the earlier ones let through. The two that keep track of the plan need all of it.
     this.rules = [
       this.undone.rule,

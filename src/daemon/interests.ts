@@ -8,20 +8,20 @@ import { ancestors, isInside, linkText, statsOf } from '../system/paths.ts';
  * How far into a path changes matter: only the `entry` itself, also its `listing`, also its folders down to each
  * SKILL.md (`skills`), or its whole `tree`.
  */
-export type Reach = 'entry' | 'listing' | 'skills' | 'tree';
-export type FolderReach = Exclude<Reach, 'entry'>;
+export type WatchReach = 'entry' | 'listing' | 'skills' | 'tree';
+export type FolderReach = Exclude<WatchReach, 'entry'>;
 
 export interface Target {
   path: string;
-  reach: Reach;
+  reach: WatchReach;
 }
 
 /** Real paths, each with how far into it changes matter. */
-export type Interests = Map<string, Reach>;
+export type Interests = Map<string, WatchReach>;
 
-const REACHES: Reach[] = ['entry', 'listing', 'skills', 'tree'];
+const REACHES: WatchReach[] = ['entry', 'listing', 'skills', 'tree'];
 
-export function widen<R extends Reach>(interests: Map<string, R>, path: string, reach: R): void {
+export function widen<R extends WatchReach>(interests: Map<string, R>, path: string, reach: R): void {
   const known = interests.get(path);
   if (!known || REACHES.indexOf(reach) > REACHES.indexOf(known)) interests.set(path, reach);
 }
@@ -57,7 +57,7 @@ export function resolveInterests(targets: Target[], top: string): Interests {
 }
 
 /** Whether a change at `path` matters to an interest in `root`, which is at or above it. */
-export function reaches(root: string, reach: Reach, path: string): boolean {
+export function reaches(root: string, reach: WatchReach, path: string): boolean {
   if (path === root) return true;
   if (reach === 'entry') return false;
   const names = path.slice(root.length + 1).split(sep);

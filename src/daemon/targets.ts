@@ -5,13 +5,13 @@ import { isDotfile } from '../plan/dotfiles.ts';
 import type { Survey } from '../plan/survey.ts';
 import { SKILL_FILE } from '../skills/scan.ts';
 import { isInside, realPath } from '../system/paths.ts';
-import type { Reach, Target } from './interests.ts';
+import type { Target, WatchReach } from './interests.ts';
 
 /** Everything that a survey read, and so everything whose change could change the plan. */
 export function targetsOf(survey: Survey): Target[] {
   const { scope, site, store, tools, places, files, layers, dotfiles } = survey;
   const targets: Target[] = [];
-  const add = (path: string, reach: Reach): void => {
+  const add = (path: string, reach: WatchReach): void => {
     // A cloned repository's link must not have us watch the whole disk.
     const strays =
       scope.kind === 'project' && (reach === 'skills' || reach === 'tree') && !isInside(realPath(path), scope.root);

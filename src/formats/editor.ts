@@ -23,7 +23,7 @@ export interface Editor {
   print(): string;
 }
 
-export interface Dialect extends Layout {
+export interface Spelling extends Layout {
   dottedKeys: boolean;
   head: (key: string[]) => string;
   scalar: (value: Value) => string;
@@ -36,26 +36,26 @@ export function startsWith(path: readonly string[], prefix: readonly string[]): 
   return index < 0;
 }
 
-export function toSyntax(value: Value, indent: string, dialect: Dialect): Syntax {
-  if (typeof value !== 'object' || value === null) return dialect.scalar(value);
+export function toSyntax(value: Value, indent: string, spelling: Spelling): Syntax {
+  if (typeof value !== 'object' || value === null) return spelling.scalar(value);
   const brackets = emptyBrackets(isTable(value) ? '{}' : '[]', indent);
-  for (const [key, item] of Object.entries(value)) add(brackets, isTable(value) ? [key] : [], item, dialect);
+  for (const [key, item] of Object.entries(value)) add(brackets, isTable(value) ? [key] : [], item, spelling);
   return brackets;
 }
 
-function add(brackets: Brackets, key: string[], value: Value, dialect: Dialect): void {
-  const member = addMember(brackets, key, key.length > 0 ? dialect.head(key) : '', dialect);
-  fill(brackets, member, value, dialect);
+function add(brackets: Brackets, key: string[], value: Value, spelling: Spelling): void {
+  const member = addMember(brackets, key, key.length > 0 ? spelling.head(key) : '', spelling);
+  fill(brackets, member, value, spelling);
 }
 
-function fill(brackets: Brackets, member: Member, value: Value, dialect: Dialect): void {
+function fill(brackets: Brackets, member: Member, value: Value, spelling: Spelling): void {
   const indent = indentOf(member.lead);
-  const multiline = dialect.multiline && indent !== undefined;
-  member.value = toSyntax(value, indent ?? brackets.indent, { ...dialect, multiline });
+  const multiline = spelling.multiline && indent !== undefined;
+  member.value = toSyntax(value, indent ?? brackets.indent, { ...spelling, multiline });
 }
 
 /** Edits inside one pair of brackets; paths are relative to it. */
-export function bracketsEditor(root: Brackets, dialect: Dialect): Omit<Editor, 'print'> {
+export function bracketsEditor(root: Brackets, spelling: Spelling): Omit<Editor, 'print'> {
   /** The innermost table on the way to `at`, the rest of the path, and the member that spells exactly that rest. */
   function locate(at: string[], table = root): { table: Brackets; rest: string[]; member?: Member } {
     // Of a repeated JSON key, the last one counts.
@@ -77,11 +77,11 @@ export function bracketsEditor(root: Brackets, dialect: Dialect): Omit<Editor, '
 
   function set(at: string[], value: Value): void {
     const { table, rest, member } = locate(at);
-    if (member) return fill(table, member, value, dialect);
+    if (member) return fill(table, member, value, spelling);
     remove(at);
-    const key = dialect.dottedKeys ? rest : rest.slice(0, 1);
+    const key = spelling.dottedKeys ? rest : rest.slice(0, 1);
     const nested = rest.slice(key.length).reduceRight<Value>((inner, name) => ({ [name]: inner }), value);
-    add(table, key, nested, dialect);
+    add(table, key, nested, spelling);
   }
 
   return {
@@ -90,7 +90,7 @@ export function bracketsEditor(root: Brackets, dialect: Dialect): Omit<Editor, '
     append(at, items) {
       const array = containerAt(at);
       if (!array) return set(at, items);
-      for (const item of items) add(array, [], item, dialect);
+      for (const item of items) add(array, [], item, spelling);
     },
     removeItems(at, indices) {
       const array = containerAt(at) as Brackets;

@@ -1,6 +1,6 @@
 import { stringify } from 'smol-toml';
 import { type Brackets, printSyntax } from './brackets.ts';
-import { bracketsEditor, type Dialect, type Editor, startsWith, toSyntax } from './editor.ts';
+import { bracketsEditor, type Editor, type Spelling, startsWith, toSyntax } from './editor.ts';
 import { isTable } from './entries.ts';
 import { type Line, readLines, triviaLine } from './toml-lines.ts';
 import type { Value } from './types.ts';
@@ -13,18 +13,18 @@ const isAt = (line: Line, at: string[]): boolean => line.path.length === at.leng
 
 export class TomlEditor implements Editor {
   private readonly lines: Line[];
-  private readonly dialect: Dialect;
+  private readonly spelling: Spelling;
 
   constructor(text: string, eol: string) {
     this.lines = readLines(text);
     const head = (key: string[]): string => `${keyText(key)} = `;
-    this.dialect = { eol, indentUnit: '  ', multiline: false, padding: ' ', dottedKeys: true, head, scalar };
+    this.spelling = { eol, indentUnit: '  ', multiline: false, padding: ' ', dottedKeys: true, head, scalar };
   }
 
   set(at: string[], value: Value): void {
     const pair = this.pairHolding(at);
     if (pair && isAt(pair, at)) {
-      pair.value = toSyntax(value, pair.indent, this.dialect);
+      pair.value = toSyntax(value, pair.indent, this.spelling);
     } else if (pair) {
       this.inside(pair).set(at.slice(pair.path.length), value);
     } else {
@@ -82,12 +82,12 @@ export class TomlEditor implements Editor {
   }
 
   private inside(pair: Line): Omit<Editor, 'print'> {
-    return bracketsEditor(pair.value as Brackets, this.dialect);
+    return bracketsEditor(pair.value as Brackets, this.spelling);
   }
 
   private newPair(path: string[], depth: number, indent: string, value: Value): Line {
-    const { head, eol } = this.dialect;
-    const syntax = toSyntax(value, indent, this.dialect);
+    const { head, eol } = this.spelling;
+    const syntax = toSyntax(value, indent, this.spelling);
     return { kind: 'pair', path, depth, indent, head: head(path.slice(depth)), value: syntax, tail: eol };
   }
 
@@ -113,7 +113,7 @@ export class TomlEditor implements Editor {
   }
 
   private addHeader(kind: 'table' | 'array-table', path: string[]): void {
-    const { eol } = this.dialect;
+    const { eol } = this.spelling;
     const head = kind === 'table' ? `[${keyText(path)}]` : `[[${keyText(path)}]]`;
     if (this.lines.length > 0) this.lines.push(triviaLine(eol));
     this.lines.push({ kind, path, depth: path.length, indent: '', head, value: '', tail: eol });

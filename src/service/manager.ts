@@ -25,12 +25,12 @@ export interface Manager {
   remove(removeFiles: () => void): Promise<void>;
 }
 
-export interface Outcome {
+export interface CommandResult {
   ok: boolean;
   output: string;
 }
 
-export function attempt(host: Host, command: string, ...args: string[]): Outcome {
+export function attempt(host: Host, command: string, ...args: string[]): CommandResult {
   const { status, stdout, stderr, error } = spawnSync(command, args, {
     env: host.env,
     encoding: 'utf8',

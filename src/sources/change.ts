@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { ABSENT, type Put } from '../plan/action.ts';
 import { copyTree, readOriginal } from '../skills/copy.ts';
 import { type Problem, toProblem } from '../system/problem.ts';
-import { type Draft, draftOf } from './clashes.ts';
+import { draftOf, type MergeDraft } from './clashes.ts';
 import {
   blobOf,
   digestOf,
@@ -44,7 +44,7 @@ export interface Change {
   to?: Version;
   /** Replaces the skill in the store. */
   put?: Put;
-  draft?: Draft;
+  draft?: MergeDraft;
   review?: Review;
   /** The upstream files of `from`, as far as they can be had. */
   before?: Files;

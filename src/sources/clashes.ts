@@ -19,7 +19,7 @@ import type { Session } from './session.ts';
  * A clash is laid out for a merge by hand, in a folder that no client scans: `merge` holds the clashing files, and
  * `upstream` the whole new version. The folder is named after what went into it, so it is never written over.
  */
-export interface Draft {
+export interface MergeDraft {
   skill: string;
   folder: string;
   from: Pin;
@@ -49,14 +49,18 @@ export function clashingFiles({ content, clashes }: Merged): Files {
   return new Map([...content].filter(([path]) => clashes.some((clash) => clash.path === path)));
 }
 
-export function draftOf({ scratch, scope }: Session, skill: string, merge: Merged & Pick<Draft, 'from' | 'to'>): Draft {
+export function draftOf(
+  { scratch, scope }: Session,
+  skill: string,
+  merge: Merged & Pick<MergeDraft, 'from' | 'to'>,
+): MergeDraft {
   const { from, to, clashes } = merge;
   const files = clashingFiles(merge);
   const name = hash('sha256', JSON.stringify([from.digest, pinValue(to.pin), digestOf(files)])).slice(0, 8);
   return { skill, folder: join(clashesFolder(scratch.host, scope, skill), name), from, to, clashes, files };
 }
 
-export function layOut({ folder, from, to, files }: Draft): void {
+export function layOut({ folder, from, to, files }: MergeDraft): void {
   if (isGone(folder)) {
     const partial = `${folder}.${process.pid}`;
     makePrivateFolder(dirname(folder));
@@ -106,7 +110,7 @@ export function settleHint(skill: string, folder: string): string {
   return `Run ${store} or \`--keep upstream\`; or edit the files in ${join(folder, 'merge')}, then run ${merged}.`;
 }
 
-export function clashProblem({ skill, folder, clashes }: Draft, path: string, isLaidOut: boolean): Problem {
+export function clashProblem({ skill, folder, clashes }: MergeDraft, path: string, isLaidOut: boolean): Problem {
   const listed = someOf(clashes.map((clash) => `${clash.path} (${clash.cause})`));
   return {
     code: 'update-clash',

@@ -46,7 +46,7 @@ interface Sides {
   upstream?: FileData;
 }
 
-type Outcome = { file: FileData | undefined; cause?: string };
+type MergedFile = { file: FileData | undefined; cause?: string };
 
 export const CONFLICT_MARKER = /^(<{7} store|>{7} upstream)\r?$/m;
 
@@ -76,11 +76,11 @@ function withMergedKind(file: FileData, { base, store, upstream }: Sides): FileD
   return kind === store.kind && file.bytes.equals(store.bytes) ? store : { kind, bytes: file.bytes };
 }
 
-async function mergeFile(scratch: Scratch, sides: Sides, { recall, keep }: MergeInput): Promise<Outcome> {
+async function mergeFile(scratch: Scratch, sides: Sides, { recall, keep }: MergeInput): Promise<MergedFile> {
   const { base, store, upstream } = sides;
   const theirs = upstream && fingerprintOf(upstream);
-  const take = (file?: FileData, cause?: string): Outcome => ({ file: file && withMergedKind(file, sides), cause });
-  const clash = (cause: string): Outcome => take(keep === 'upstream' ? upstream : store, cause);
+  const take = (file?: FileData, cause?: string): MergedFile => ({ file: file && withMergedKind(file, sides), cause });
+  const clash = (cause: string): MergedFile => take(keep === 'upstream' ? upstream : store, cause);
 
   if (theirs === base) return take(store);
   if (matches(store, base)) return take(upstream);

@@ -1,4 +1,4 @@
-import { basename, dirname, sep } from 'node:path';
+import { sep } from 'node:path';
 import type { Survey } from '../plan/survey.ts';
 import type { Skill } from '../skills/scan.ts';
 import type { Caches } from '../sync/caches.ts';
@@ -8,7 +8,8 @@ import { readingIn } from '../tools/readings/names.ts';
 import type { Reading, Readings } from '../tools/readings/reading.ts';
 import { indexRules } from '../tools/rules.ts';
 import type { SwitchFile, SwitchKeys, SwitchRule, Tool } from '../tools/tool.ts';
-import { Searcher, type SkillFile } from './search.ts';
+import { readFiles } from './read-files.ts';
+import { type FoundFile, Searcher } from './search.ts';
 
 export type FileRule = SwitchRule & { file: SwitchFile };
 
@@ -70,7 +71,7 @@ function lister(
   tool: Tool,
   rules: FileRule[],
   fatal: boolean,
-): (skill: Skill, root: string, file: SkillFile, all?: Readings) => Listing {
+): (skill: Skill, root: string, file: FoundFile, all?: Readings) => Listing {
   const { identity, namesakes, skipsLinkedSkillFile } = tool.discovery;
   const matching = indexRules(rules);
   const byFile = new Map<string, Listing>();
@@ -98,46 +99,6 @@ function lister(
 }
 
 const FEW_SKILLS = 20;
-
-/**
- * What the clients make of each SKILL.md, by the skill's real path; undefined where it cannot be read. With
- * `only`, just those skills and their possible namesakes are given, and no other file's YAML is parsed.
- */
-async function readFiles(
-  files: ReadonlyMap<string, SkillFile>,
-  caches: Caches,
-  only?: readonly Skill[],
-): Promise<Map<string, Readings | undefined>> {
-  const stamped = (some: Iterable<SkillFile | undefined>): Set<SkillFile['content']> =>
-    new Set([...some].flatMap((file) => (file ? [file.content] : [])));
-  const namesIn = (all: Readings | undefined): string[] => Object.values(all ?? {}).flatMap(({ name }) => name ?? []);
-  const result = new Map<string, Readings | undefined>();
-  if (!only) {
-    const readings = await caches.readingsOf(stamped(files.values()));
-    files.forEach(({ content: [path] }, real) => result.set(real, readings.get(path)));
-    return result;
-  }
-
-  const own = stamped(only.map(({ real }) => files.get(real)));
-  const names = new Set([
-    ...only.map(({ id }) => id),
-    ...[...(await caches.readingsOf(own)).values()].flatMap(namesIn),
-  ]);
-  const spellings = [...new Set([...names].flatMap((name) => [name, name.replaceAll('-', ' ')]))];
-  const paths = new Set([...own].map(([path]) => path));
-  const isNamed = (path: string): boolean => paths.has(path) || names.has(basename(dirname(path)).replaceAll(' ', '-'));
-  const everyFile = stamped(files.values());
-  const hints = await caches.nameHintsOf(everyFile);
-  const mayBeNamesake = ([path]: SkillFile['content']): boolean =>
-    isNamed(path) || spellings.some((name) => hints.get(path)?.includes(name));
-  const readings = await caches.readingsOf([...everyFile].filter(mayBeNamesake));
-  files.forEach(({ content: [path] }, real) => {
-    const all = readings.get(path);
-    if (isNamed(path) || (all && Object.values(all).some(({ name }) => name !== undefined && names.has(name))))
-      result.set(real, all);
-  });
-  return result;
-}
 
 /** Predicts what each enabled client loads, from every root that it reads. With `only`, unrelated skills may be left out. */
 export async function discover(survey: Survey, caches: Caches, only?: readonly Skill[]): Promise<ClientView[]> {

@@ -7,9 +7,9 @@ import { realPath } from '../system/paths.ts';
 import { errorCode } from '../system/problem.ts';
 import type { Tool } from '../tools/tool.ts';
 import { type Discovery } from '../tools/tool.ts';
-import { foldersReached } from './reach.ts';
+import { foldersReached } from './folder-limit.ts';
 
-export interface SkillFile {
+export interface FoundFile {
   /** The real path. */
   path: string;
   /** The file to read: itself, or the original of an exact copy. */
@@ -28,7 +28,7 @@ export interface Sightings {
 /** Searches the clients' roots. What the survey has seen already, the store and our mirrors, is not looked at again. */
 export class Searcher {
   /** The SKILL.md of every skill found so far, by the skill's real path. */
-  readonly files = new Map<string, SkillFile>();
+  readonly files = new Map<string, FoundFile>();
   private readonly seen = new Map<string, { skills: Skill[]; isAll: boolean }>();
 
   constructor({ store, roots, tools }: Survey) {

@@ -9,6 +9,7 @@ import { reconcile } from '../../sync/reconcile.ts';
 import type { Outcome } from '../../sync/request.ts';
 import type { Problem } from '../../system/problem.ts';
 import { plural } from '../../system/words.ts';
+import { undoCommand } from '../arguments.ts';
 import { changeLines, changesOf, heading } from '../changes.ts';
 import type { Invocation, Report } from '../command.ts';
 import { requestOf, scopeOf } from '../invocation.ts';
@@ -103,12 +104,11 @@ function clientsOf({
   }));
 }
 
-function visitLines(result: Visit, dryRun: boolean | undefined): Line[] {
+function visitLines(invocation: Invocation, result: Visit): Line[] {
   const { scope, store, site } = result.examination.survey;
   const clients = clientsOf(result);
   const width = Math.max(...clients.map(({ label }) => label.length));
   const changes = result.outcome?.changes ?? [];
-  const undo = `\`skills-sync undo${scope.kind === 'user' ? ' --global' : ''}\` takes this back`;
   return [
     heading(scope, `${plural(store.skills.length, 'skill')} in ${store.path}`),
     ...clients.map(({ label, loads, listing, probe }) => {
@@ -118,7 +118,10 @@ function visitLines(result: Visit, dryRun: boolean | undefined): Line[] {
       return `  ${label.padEnd(width)}  loads ${loads}${share}${probe ? `; probe: ${probe}` : ''}`;
     }),
     ...(changes.length > 0
-      ? [dryRun ? 'Would mend:' : `Mended (${undo}):`, ...changeLines(scope, changesOf(changes), site.host.home)]
+      ? [
+          invocation.options.dryRun ? 'Would mend:' : `Mended (${undoCommand(invocation, scope)} takes this back):`,
+          ...changeLines(scope, changesOf(changes), site.host.home),
+        ]
       : []),
     ...result.shown,
   ];
@@ -173,7 +176,7 @@ export async function run(invocation: DoctorInvocation): Promise<Report> {
       dryRun: options.dryRun === true,
       changes: visits.flatMap(({ outcome }) => changesOf(outcome?.changes ?? [])),
     },
-    lines: visits.flatMap((result) => visitLines(result, options.dryRun)),
+    lines: visits.flatMap((result) => visitLines(invocation, result)),
     problems,
     problemsAreResult: true,
     closing: wrap(summary, ''),

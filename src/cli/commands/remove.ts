@@ -2,7 +2,7 @@ import { checkRemovable, proposeRemoval } from '../../sources/remove.ts';
 import { reconcile } from '../../sync/reconcile.ts';
 import { loadSetup } from '../../sync/setup.ts';
 import { recoverKilledRun } from '../../sync/transaction.ts';
-import { ownersOf } from '../arguments.ts';
+import { ownersOf, undoCommand } from '../arguments.ts';
 import { asOneReport, outcomeReport } from '../changes.ts';
 import type { Invocation, Report } from '../command.ts';
 import { requestOf, scopeOf } from '../invocation.ts';
@@ -22,8 +22,8 @@ export async function run(invocation: Invocation): Promise<Report> {
   const reports: Report[] = [];
   for (const [scope, names] of owners) {
     const outcome = await reconcile(host, scope, { ...request, steps: [({ setup }) => proposeRemoval(setup, names)] });
-    const undo = `skills-sync undo${scope.kind === 'user' ? ' --global' : ''}`;
-    const closing = outcome.run === undefined ? [] : [`Saved in the history: \`${undo}\` brings it all back.`];
+    const undo = undoCommand(invocation, scope);
+    const closing = outcome.run === undefined ? [] : [`Saved in the history: ${undo} brings it all back.`];
     reports.push({ ...outcomeReport(outcome, options.dryRun), closing });
   }
   return asOneReport(reports);

@@ -2,7 +2,7 @@ import { SERVERS } from '../../dotfiles/subjects.ts';
 import { resolving } from '../../operations/resolve.ts';
 import { isDotfile } from '../../plan/dotfiles.ts';
 import { reconcile } from '../../sync/reconcile.ts';
-import { checkTools, isOutsideProject, ownerOf } from '../arguments.ts';
+import { checkTools, ownerOf, undoCommand } from '../arguments.ts';
 import { outcomeReport } from '../changes.ts';
 import type { Invocation, Report } from '../command.ts';
 import { requestOf } from '../invocation.ts';
@@ -23,8 +23,7 @@ export async function run(invocation: Invocation<{ keep: string }>): Promise<Rep
     ...requestOf(invocation),
     steps: [resolve(skill, options.keep)],
   });
-  const undo = isOutsideProject(invocation, scope) ? 'undo --global' : 'undo';
-  const closing =
-    outcome.run === undefined ? [] : [`The other side is saved in the history: \`skills-sync ${undo}\` restores it.`];
+  const undo = undoCommand(invocation, scope);
+  const closing = outcome.run === undefined ? [] : [`The other side is saved in the history: ${undo} restores it.`];
   return { ...outcomeReport(outcome, options.dryRun), closing };
 }

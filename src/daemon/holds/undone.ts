@@ -9,7 +9,7 @@ const pathsOf = (change: { path: string; from?: string }): string[] => [
 ];
 
 /** What a person took back with `undo` is not done again behind their back. */
-export class Undone {
+export class UndonePaths {
   private lastRead = 0;
   private readonly paths = new Set<string>();
   /** Known before this pass began, and not wanted by it so far. */

@@ -4,7 +4,7 @@ import * as v from 'valibot';
 import { type Host } from '../../system/host.ts';
 import { ancestors } from '../../system/paths.ts';
 import { claudeHome } from '../../tools/claude.ts';
-import { type Conversation, converse, type Listing } from './client-process.ts';
+import { type ClientAnswer, type Conversation, converse } from './client-process.ts';
 
 // Print mode never asks for trust, so hooks and MCP servers have to be switched off by hand.
 const INVOCATION = {
@@ -49,7 +49,7 @@ function locate(host: Host, name: string, source: string): string | undefined {
   return roots.map((root) => join(root, 'skills', name)).find((folder) => existsSync(join(folder, 'SKILL.md')));
 }
 
-export function probeClaude(host: Host): Promise<Listing> {
+export function probeClaude(host: Host): Promise<ClientAnswer> {
   return converse(host, INVOCATION, async (client) => {
     const menu = await request(client, Menu, 'get_skills_dialog');
     // Anything but the summary has the tokens counted by the model's API.

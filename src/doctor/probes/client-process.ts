@@ -15,7 +15,7 @@ export interface OfferedSkill {
   path: string;
 }
 
-export interface Listing {
+export interface ClientAnswer {
   skills: OfferedSkill[];
   /** What the client itself says is wrong, such as a rejected skill or config file. */
   complaints: string[];

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import * as v from 'valibot';
 import type { Host } from '../../system/host.ts';
-import { converse, type Listing } from './client-process.ts';
+import { type ClientAnswer, converse } from './client-process.ts';
 
 const Answer = v.object({
   result: v.object({
@@ -15,7 +15,7 @@ const Answer = v.object({
 });
 
 /** The app server starts hooks and MCP servers only with a thread, and none is opened. */
-export function probeCodex(host: Host): Promise<Listing> {
+export function probeCodex(host: Host): Promise<ClientAnswer> {
   return converse(host, { program: 'codex', args: ['app-server'] }, async (client) => {
     const call = (method: string, params: object): Promise<unknown> => {
       client.send({ id: method, method, params });

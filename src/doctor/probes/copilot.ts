@@ -1,10 +1,10 @@
 import * as v from 'valibot';
 import type { Host } from '../../system/host.ts';
-import { type Listing, runClient } from './client-process.ts';
+import { type ClientAnswer, runClient } from './client-process.ts';
 
 const Answer = v.array(v.object({ name: v.string(), source: v.string(), path: v.string(), enabled: v.boolean() }));
 
-export async function probeCopilot(host: Host): Promise<Listing> {
+export async function probeCopilot(host: Host): Promise<ClientAnswer> {
   const { stdout, stderr } = await runClient(host, {
     program: 'copilot',
     args: ['skill', 'list', '--json'],

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import type { Host } from '../../system/host.ts';
 import { geminiHome } from '../../tools/gemini.ts';
-import { type Listing, runClient } from './client-process.ts';
+import { type ClientAnswer, runClient } from './client-process.ts';
 
 const STARTS_PROGRAMS = ['mcpServers', 'mcp', 'hooks', 'tools'];
 
@@ -20,7 +20,7 @@ function refuseToStartPrograms(host: Host): void {
   if (source) throw new Error(`asking it could start the programs declared in ${source}`);
 }
 
-export async function probeGemini(host: Host): Promise<Listing> {
+export async function probeGemini(host: Host): Promise<ClientAnswer> {
   const inProject = host.cwd !== host.home && ['.agents', '.gemini'].some((name) => existsSync(join(host.cwd, name)));
   if (inProject) refuseToStartPrograms(host);
   // Outside a project, distrust hides no skill and keeps MCP servers from starting.

@@ -3,13 +3,13 @@ import { isValiError } from 'valibot';
 import type { Host } from '../../system/host.ts';
 import { errorCode } from '../../system/problem.ts';
 import { probeClaude } from './claude.ts';
-import type { Listing } from './client-process.ts';
+import type { ClientAnswer } from './client-process.ts';
 import { probeCodex } from './codex.ts';
 import { probeCopilot } from './copilot.ts';
 import { probeGemini } from './gemini.ts';
 import { probeOpenCode } from './opencode.ts';
 
-export type ProbeResult = ({ checked: true } & Listing) | { checked: false; reason: string };
+export type ProbeResult = ({ checked: true } & ClientAnswer) | { checked: false; reason: string };
 
 const PROBES = new Map([
   ['claude', probeClaude],

@@ -2,12 +2,12 @@ import { dirname } from 'node:path';
 import * as v from 'valibot';
 import type { Host } from '../../system/host.ts';
 import { matchesWildcard } from '../../tools/wildcard.ts';
-import { type Listing, runClient } from './client-process.ts';
+import { type ClientAnswer, runClient } from './client-process.ts';
 
 const Skills = v.array(v.object({ name: v.string(), location: v.string() }));
 const Rules = v.array(v.object({ permission: v.string(), pattern: v.string(), action: v.string() }));
 
-export async function probeOpenCode(host: Host): Promise<Listing> {
+export async function probeOpenCode(host: Host): Promise<ClientAnswer> {
   const env = { OPENCODE_DISABLE_AUTOUPDATE: '1', OPENCODE_DISABLE_MODELS_FETCH: '1', npm_config_offline: 'true' };
   const ask = async (...args: string[]): Promise<string> =>
     (await runClient(host, { program: 'opencode', args: [...args, '--pure'], env })).stdout;
