@@ -157,7 +157,7 @@ export async function switchSkills(
   const steps = wishes.map((wish) => switching(wish, (ids) => matched.set(wish, new Set(ids))));
   const outcome = await reconcile(host, scope, { ...request, steps });
   const concerned = new Set([...matched.values()].flatMap((ids) => [...ids]));
-  const sight = outcome.run === undefined ? outcome : await look(host, scope, outcome, concerned);
+  const sight = outcome.run === undefined ? outcome : await look(host, scope, outcome.known, concerned);
   const rows = request.dryRun ? [] : (await readTable(sight, concerned)).rows;
   if (outcome.run !== undefined) outcome.caches.save();
   const unmet = [...matched].flatMap(([wish, ids]) =>

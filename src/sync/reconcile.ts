@@ -15,6 +15,7 @@ import { isUndisturbed, type Mark, readMark } from './mark.ts';
 import { observe } from './observe.ts';
 import type { Preview } from './preview.ts';
 import type { Outcome, Proposer, Request, Sight } from './request.ts';
+import { type Known } from './request.ts';
 import { loadSetup } from './setup.ts';
 import { type LoadedState, loadState, notePlaced, scopeFolder } from './state.ts';
 import type { Transaction } from './transaction.ts';
@@ -138,7 +139,7 @@ class Reconciliation {
       changes: this.changes,
       problems: [...this.problems, ...plan.problems],
       run,
-      state: this.state,
+      known: { store: survey.store, state: this.state, caches: this.caches },
       survey,
       plan,
       caches: this.caches,
@@ -205,11 +206,11 @@ class Reconciliation {
   }
 }
 
-/** Observes and plans, and changes nothing. After a run, `earlier` saves reading again what that left alone. */
-export async function look(host: Host, scope: Scope, earlier?: Outcome, only?: ReadonlySet<string>): Promise<Sight> {
-  const caches = earlier?.caches ?? new Caches(host, scope);
-  const setup = await loadSetup(host, scope, undefined, earlier?.survey.store);
-  const survey = await observe(setup, earlier?.state ?? loadState(host, scope).state, { caches, only });
+/** Observes and plans, and changes nothing. */
+export async function look(host: Host, scope: Scope, known?: Known, only?: ReadonlySet<string>): Promise<Sight> {
+  const caches = known?.caches ?? new Caches(host, scope);
+  const setup = await loadSetup(host, scope, undefined, known?.store);
+  const survey = await observe(setup, known?.state ?? loadState(host, scope).state, { caches, only });
   return { survey, plan: makePlan(survey), caches };
 }
 

@@ -3,6 +3,7 @@ import type { About, Action } from '../plan/action.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Setup, Survey } from '../plan/survey.ts';
 import { type State } from '../plan/survey.ts';
+import { type Store } from '../skills/store.ts';
 import type { Problem } from '../system/problem.ts';
 import type { Caches } from './caches.ts';
 import type { Progress } from './transaction.ts';
@@ -43,13 +44,19 @@ export interface Sight {
   caches: Caches;
 }
 
+/** What a run has read and left standing, for a look right after it. Far smaller than its survey. */
+export interface Known {
+  store: Store;
+  state: State;
+  caches: Caches;
+}
+
 /** Its sight is the last one, taken before the plan was applied. */
 export interface Outcome extends Sight {
   /** What was done or, in a dry run, would be. */
   changes: Action[];
   problems: (Problem & About)[];
-  /** Our record, as the run left it. */
-  state: State;
+  known: Known;
   /** The history entry, if anything changed. */
   run?: number;
 }

@@ -3,10 +3,10 @@ import type { Diagnosis, Remedy } from '../../doctor/diagnosis.ts';
 import { type Examination, examine } from '../../doctor/examine.ts';
 import type { ProbeVerdict } from '../../doctor/probe.ts';
 import { type Consent, distinctRemedies, remedyKey, treatment } from '../../doctor/treat.ts';
+import { type Action } from '../../plan/action.ts';
 import { serviceHealth } from '../../service/health.ts';
 import { pinHealth } from '../../sources/health.ts';
 import { reconcile } from '../../sync/reconcile.ts';
-import type { Outcome } from '../../sync/request.ts';
 import type { Problem } from '../../system/problem.ts';
 import { plural } from '../../system/words.ts';
 import { undoCommand } from '../arguments.ts';
@@ -20,11 +20,20 @@ import { textChangeLines } from '../text-changes.ts';
 
 type DoctorInvocation = Invocation<{ fix?: boolean; probe?: boolean }>;
 
+/** What `--fix` did, or would do. */
+interface Mending {
+  changes: Action[];
+  run?: number;
+  failures: Problem[];
+  /** The diffs of the skills' files that it edited. */
+  edited: Line[];
+  /** The problems that it was not allowed or able to mend. */
+  unmended: Diagnosis[];
+}
+
 interface Visit {
   examination: Examination;
-  /** What `--fix` did, and the diffs and questions to show for it. */
-  outcome?: Outcome;
-  shown: Line[];
+  mending?: Mending;
   probes?: ProbeVerdict[];
 }
 
@@ -53,35 +62,42 @@ async function askConsent(invocation: Invocation, diagnoses: Diagnosis[]): Promi
   return (remedy) => allowed.has(remedyKey(remedy));
 }
 
-async function mend(invocation: Invocation, before: Examination): Promise<Visit> {
+async function mend(invocation: Invocation, scope: Scope, diagnoses: Diagnosis[]): Promise<Mending> {
   const { host, options } = invocation;
-  const { scope } = before.survey;
-  const consent = await askConsent(invocation, before.diagnoses);
+  const consent = await askConsent(invocation, diagnoses);
   const applied = new Map<string, Remedy>();
-  const needsSteps = distinctRemedies(before.diagnoses).length > 0;
+  const needsSteps = distinctRemedies(diagnoses).length > 0;
   const steps = needsSteps
     ? treatment(options.dryRun === true, consent, (remedy) => applied.set(remedyKey(remedy), remedy))
     : [];
-  const outcome = await reconcile(host, scope, { ...requestOf(invocation), steps });
+  const { changes, problems, plan, run } = await reconcile(host, scope, { ...requestOf(invocation), steps });
+  const done = [...applied.values()].filter(({ actions }) => actions.every((action) => changes.includes(action)));
+  return {
+    changes,
+    run,
+    failures: problems.filter((problem) => problem.severity === 'error' && !plan.problems.includes(problem)),
+    edited: textChangeLines(done.flatMap(({ texts = [] }) => texts)),
+    unmended: diagnoses.filter(({ remedy }) => !remedy || (remedy.asks && !consent(remedy))),
+  };
+}
 
-  const unmended = before.diagnoses.filter(({ remedy }) => !remedy || (remedy.asks && !consent(remedy)));
-  const examination = options.dryRun ? { ...before, diagnoses: unmended } : await examineScope(invocation, scope);
-  const wasAsked = invocation.interactive && !options.yes && !options.dryRun;
-  const done = [...applied.values()].filter(({ actions }) =>
-    actions.every((action) => outcome.changes.includes(action)),
-  );
-  const shown = [
-    ...textChangeLines(done.flatMap(({ texts = [] }) => texts)),
-    ...askingRemedies(examination.diagnoses).flatMap(proposalLines),
-  ];
-  return { examination, outcome, shown: wasAsked ? [] : shown };
+/** The finished visit; or, where repairs will outdate it, just the diagnoses, so that its survey is not kept. */
+async function firstLook(invocation: DoctorInvocation, scope: Scope): Promise<Visit | Diagnosis[]> {
+  const { fix, dryRun } = invocation.options;
+  const examination = await examineScope(invocation, scope);
+  const { diagnoses } = examination;
+  if (!fix || !diagnoses.some(({ remedy, code }) => remedy || code === 'state-corrupt')) return { examination };
+  if (!dryRun) return diagnoses;
+  const mending = await mend(invocation, scope, diagnoses);
+  return { mending, examination: { ...examination, diagnoses: mending.unmended } };
 }
 
 async function visit(invocation: DoctorInvocation, scope: Scope): Promise<Visit> {
   const { host, options } = invocation;
-  const before = await examineScope(invocation, scope);
-  const mends = options.fix && before.diagnoses.some(({ remedy, code }) => remedy || code === 'state-corrupt');
-  const result = mends ? await mend(invocation, before) : { examination: before, shown: [] };
+  const first = await firstLook(invocation, scope);
+  const result = Array.isArray(first)
+    ? { mending: await mend(invocation, scope, first), examination: await examineScope(invocation, scope) }
+    : first;
   if (!options.probe) return result;
   const { compareWithClient } = await import('../../doctor/probe.ts');
   showProgress(() => 'Asking the clients…');
@@ -108,7 +124,10 @@ function visitLines(invocation: Invocation, result: Visit): Line[] {
   const { scope, store, site } = result.examination.survey;
   const clients = clientsOf(result);
   const width = Math.max(...clients.map(({ label }) => label.length));
-  const changes = result.outcome?.changes ?? [];
+  const { examination, mending } = result;
+  const { yes, dryRun } = invocation.options;
+  const changes = mending?.changes ?? [];
+  const wasAsked = invocation.interactive && !yes && !dryRun;
   return [
     heading(scope, `${plural(store.skills.length, 'skill')} in ${store.path}`),
     ...clients.map(({ label, loads, listing, probe }) => {
@@ -119,11 +138,13 @@ function visitLines(invocation: Invocation, result: Visit): Line[] {
     }),
     ...(changes.length > 0
       ? [
-          invocation.options.dryRun ? 'Would mend:' : `Mended (${undoCommand(invocation, scope)} takes this back):`,
+          dryRun ? 'Would mend:' : `Mended (${undoCommand(invocation, scope)} takes this back):`,
           ...changeLines(scope, changesOf(changes), site.host.home),
         ]
       : []),
-    ...result.shown,
+    ...(mending && !wasAsked
+      ? [...mending.edited, ...askingRemedies(examination.diagnoses).flatMap(proposalLines)]
+      : []),
   ];
 }
 
@@ -142,13 +163,8 @@ export async function run(invocation: DoctorInvocation): Promise<Report> {
   for (const each of scopes) visits.push(await visit(invocation, each));
 
   const diagnoses = visits.flatMap(({ examination }) => examination.diagnoses);
-  const failures = visits.flatMap(
-    ({ outcome }) =>
-      outcome?.problems.filter((problem) => problem.severity === 'error' && !outcome.plan.problems.includes(problem)) ??
-      [],
-  );
   const problems = tidyProblems([
-    ...failures,
+    ...visits.flatMap(({ mending }) => mending?.failures ?? []),
     ...diagnoses.map(advised),
     ...visits.flatMap(({ probes = [] }) => probes.flatMap((probe) => probe.problems)),
     ...visits.flatMap(({ examination }) => pinHealth(examination.survey)),
@@ -170,11 +186,11 @@ export async function run(invocation: DoctorInvocation): Promise<Report> {
           store: store.path,
           skills: store.skills.length,
           tools: clientsOf(result),
-          run: result.outcome?.run,
+          run: result.mending?.run,
         };
       }),
       dryRun: options.dryRun === true,
-      changes: visits.flatMap(({ outcome }) => changesOf(outcome?.changes ?? [])),
+      changes: visits.flatMap(({ mending }) => changesOf(mending?.changes ?? [])),
     },
     lines: visits.flatMap((result) => visitLines(invocation, result)),
     problems,

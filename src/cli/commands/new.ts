@@ -19,7 +19,7 @@ export async function run(invocation: Invocation<{ description?: string }>): Pro
   const report = outcomeReport(outcome, options.dryRun);
   if (options.dryRun || !outcome.survey.store.byId.has(name)) return report;
   const only = new Set([name]);
-  const table = await readTable(await look(host, scope, outcome, only), only);
+  const table = await readTable(await look(host, scope, outcome.known, only), only);
   const file = join(outcome.survey.store.path, name, SKILL_FILE);
   return {
     ...report,

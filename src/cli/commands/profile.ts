@@ -1,6 +1,8 @@
+import { type Scope } from '../../config/scope.ts';
 import { choosingProfile, listProfiles, overruledProblems, type ProfileWish } from '../../operations/profile.ts';
 import { readTable, tableProblems } from '../../status/table.ts';
 import { look, reconcile } from '../../sync/reconcile.ts';
+import { type Known } from '../../sync/request.ts';
 import { loadSetup } from '../../sync/setup.ts';
 import { type Problem, UsageFailure } from '../../system/problem.ts';
 import { plural } from '../../system/words.ts';
@@ -32,16 +34,21 @@ async function list(invocation: ProfileInvocation): Promise<Report> {
   };
 }
 
+/** Keeps only what the report needs, so that a large store's survey is gone before the next is taken. */
+async function apply(invocation: Invocation, scope: Scope, wish: ProfileWish): Promise<[Report, Known]> {
+  const outcome = await reconcile(invocation.host, scope, { ...requestOf(invocation), steps: [choosingProfile(wish)] });
+  const problems = [...outcome.problems, ...overruledProblems(outcome.survey, wish)];
+  return [{ ...outcomeReport(outcome, invocation.options.dryRun), problems }, outcome.known];
+}
+
 async function choose(invocation: ProfileInvocation, name: string | false): Promise<Report> {
   const { host, options } = invocation;
   const { tool: tools, local, dryRun } = options;
-  const wish: ProfileWish = { name, tools, local };
   const scope = scopeOf(invocation);
   await checkTools(host, scope, tools);
-  const outcome = await reconcile(host, scope, { ...requestOf(invocation), steps: [choosingProfile(wish)] });
-  const report = outcomeReport(outcome, dryRun);
-  const table = dryRun ? { rows: [], views: [] } : await readTable(await look(host, scope, outcome));
-  outcome.caches.save();
+  const [report, known] = await apply(invocation, scope, { name, tools, local });
+  const table = dryRun ? { rows: [], views: [] } : await readTable(await look(host, scope, known));
+  known.caches.save();
   const loading = table.views.map(({ tool }) => ({
     tool,
     count: table.rows.filter(({ cells }) => cells.get(tool)?.loads).length,
@@ -57,7 +64,7 @@ async function choose(invocation: ProfileInvocation, name: string | false): Prom
       loads: Object.fromEntries(loading.map(({ tool, count }) => [tool.id, count])),
     },
     lines: [...report.lines, ...loading.map(({ tool, count }) => `${tool.label} now loads ${count} of them.`)],
-    problems: [...report.problems, ...overruledProblems(outcome.survey, wish), ...ofSwitches].map((problem) =>
+    problems: [...report.problems, ...ofSwitches].map((problem) =>
       wasAsked(problem) ? { ...problem, severity: 'error' } : problem,
     ),
   };

@@ -6,7 +6,7 @@ import type { Diagnosis } from '../diagnosis.ts';
 import { describeBrokenLink, withRelink } from './links.ts';
 
 /** What a sync would do and report. */
-export type Prospect = Omit<Outcome, 'state' | 'run'>;
+export type Prospect = Omit<Outcome, 'known' | 'run'>;
 
 type Description = Pick<Diagnosis, 'code' | 'message'>;
 
