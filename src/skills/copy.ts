@@ -52,7 +52,7 @@ export interface Copied {
  */
 export function copyTree(original: Original, to: string, omit: readonly string[] = []): Copied {
   const entries = original.entries.filter(({ path }) => !isOmitted(path, omit));
-  let manifest = '';
+  const lines: string[] = [];
   for (const entry of entries) {
     const { stats } = entry;
     const target = pathIn(to, entry.path);
@@ -62,7 +62,7 @@ export function copyTree(original: Original, to: string, omit: readonly string[]
       continue;
     }
     const [bytes, line] = original.held?.get(entry) ?? read(original.top, entry);
-    manifest += line;
+    lines.push(line);
     if (stats.isSymbolicLink()) {
       symlinkSync(bytes, target);
       continue;
@@ -79,7 +79,7 @@ export function copyTree(original: Original, to: string, omit: readonly string[]
   for (const { path, stats } of entries) {
     if (stats.isDirectory()) utimesSync(pathIn(to, path), stats.atimeMs / 1000, stats.mtimeMs / 1000);
   }
-  return { entries, manifest };
+  return { entries, manifest: lines.join('') };
 }
 
 /** Caches a copy that is now in place. Anything done to it since has left a fresh time, and then it is not cached. */

@@ -84,10 +84,8 @@ class Reconciliation {
   private async lock(): Promise<Transaction> {
     if (this.transaction) return this.transaction;
     const { command, origin } = this.request;
-    this.transaction = await (await import('./transaction.ts')).Transaction.open(this.host, this.scope, {
-      command,
-      origin,
-    });
+    const { Transaction } = await import('./transaction.ts');
+    this.transaction = await Transaction.open(this.host, this.scope, { command, origin }, this.loaded);
     if (!isUndisturbed(this.host, this.mark)) throw new StalePlan();
     return this.transaction;
   }

@@ -3,9 +3,10 @@ import type { Scope } from '../config/scope.ts';
 import type { Step } from '../history/journal.ts';
 import { isDotfile } from '../plan/dotfiles.ts';
 import type { Placed, State } from '../plan/survey.ts';
+import { addStamp, hasSettled } from '../system/cache.ts';
 import { listFolder } from '../system/files.ts';
 import { type Host, stateFolder } from '../system/host.ts';
-import { isInside } from '../system/paths.ts';
+import { isInside, statsOf } from '../system/paths.ts';
 import { readStored, writeStored } from '../system/stored.ts';
 
 /** 64-bit FNV-1a: names a folder without loading node:crypto on every start. */
@@ -40,12 +41,18 @@ function isState(state: State): boolean {
 export interface LoadedState {
   state: State;
   status: 'found' | 'missing' | 'corrupt';
+  /** Of the file, unless it was written too recently for that to show a further write. */
+  stamp?: number;
 }
 
 /** Without a record, fewer things count as ours, so losing it only makes us more careful. */
-export function loadState(host: Host, scope: Pick<Scope, 'kind' | 'root'>): LoadedState {
-  const { data, corrupt } = readStored(join(scopeFolder(host, scope), STATE_FILE), isState);
-  if (data) return { state: data, status: 'found' };
+export function loadState(host: Host, scope: Pick<Scope, 'kind' | 'root'>, earlier?: LoadedState): LoadedState {
+  const file = join(scopeFolder(host, scope), STATE_FILE);
+  const stats = statsOf(file);
+  const stamp = stats && hasSettled(stats, Date.now()) ? addStamp(0, stats) : undefined;
+  if (stamp !== undefined && stamp === earlier?.stamp) return earlier;
+  const { data, corrupt } = readStored(file, isState);
+  if (data) return { state: data, status: 'found', stamp };
   const state: State = { kind: scope.kind, root: scope.root, stores: [], skills: [], filled: {}, copies: {} };
   return { state, status: corrupt ? 'corrupt' : 'missing' };
 }

@@ -14,7 +14,7 @@ import { Failure } from '../system/problem.ts';
 import { Caches } from './caches.ts';
 import { ClaimBook } from './claims.ts';
 import { type Mark, readMark, writeMark } from './mark.ts';
-import { loadState, noteStep, saveState, scopeFolder } from './state.ts';
+import { type LoadedState, loadState, noteStep, saveState, scopeFolder } from './state.ts';
 
 const STEPS_PER_PROGRESS = 16;
 const LOCK_PATIENCE_MS = 120_000;
@@ -57,13 +57,14 @@ export class Transaction {
     private readonly scope: Mark['scope'],
     private readonly label: RunLabel,
     private readonly release: () => void,
+    earlier?: LoadedState,
   ) {
-    this.state = loadState(host, scope).state;
+    this.state = loadState(host, scope, earlier).state;
     this.claims = new ClaimBook(host);
   }
 
-  /** Waits for the lock, and recovers from a killed run. Always `close` the result. */
-  static async open(host: Host, scope: Scope, label: RunLabel): Promise<Transaction> {
+  /** Waits for the lock, and recovers from a killed run. Always `close` the result. It takes over `earlier` if that still holds. */
+  static async open(host: Host, scope: Scope, label: RunLabel, earlier?: LoadedState): Promise<Transaction> {
     const lock = lockFolder(host);
     const release = await acquireLock(lock, LOCK_PATIENCE_MS);
     if (!release) {
@@ -78,7 +79,7 @@ export class Transaction {
     try {
       const mark = readMark(host);
       if (mark && !mark.finished) await Transaction.recover(host, mark);
-      return new Transaction(host, scope, label, release);
+      return new Transaction(host, scope, label, release, earlier);
     } catch (error) {
       release();
       throw error;
