@@ -90,16 +90,21 @@ export const EVERYDAY = {
   },
   eject: {
     modeless: true,
-    on: (project) => ({
-      args: ['eject', '--yes'],
-      check() {
-        for (const root of ['.claude/skills', '.github/skills'])
-          checkRoot(project.store.skills, project.path(STORE), project.path(root), 'copy');
-      },
-      after() {
+    on(project) {
+      const startOver = () => {
         project.reset();
         project.cli('sync');
-      },
-    }),
+      };
+      // Or the first turn alone would delete the history that the other cases left.
+      startOver();
+      return {
+        args: ['eject', '--yes'],
+        check() {
+          for (const root of ['.claude/skills', '.github/skills'])
+            checkRoot(project.store.skills, project.path(STORE), project.path(root), 'copy');
+        },
+        after: startOver,
+      };
+    },
   },
 };
