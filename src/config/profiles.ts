@@ -7,12 +7,16 @@ import type { Config } from './schema.ts';
 export interface ProfileChoice {
   at: string[];
   name: string | false;
+  /** Absent for the whole scope. */
+  tool?: string;
 }
 
 /** The choice for one tool, or without `tool`, the one for the whole scope. */
 export function ownChoice(config: Config, tool?: string): ProfileChoice | undefined {
   const name = (tool === undefined ? config : config.tools?.get(tool))?.profile;
-  return name === undefined ? undefined : { name, at: tool === undefined ? ['profile'] : ['tools', tool, 'profile'] };
+  return name === undefined
+    ? undefined
+    : { name, tool, at: tool === undefined ? ['profile'] : ['tools', tool, 'profile'] };
 }
 
 export function profileChoices(config: Config): ProfileChoice[] {
@@ -54,19 +58,20 @@ export async function profileSkills(patterns: readonly string[], ids: readonly s
   return ids.filter((id) => names.has(id.normalize()) || globs.some(([, matches]) => matches(id)));
 }
 
-/** Notes in each layer which skills its chosen profiles leave out. A profile speaks only of its own scope's store. */
-export async function applyProfiles(layers: Layers, store: ReadonlyMap<string, unknown>): Promise<void> {
-  for (const layer of layers.local ? [layers.shared, layers.local] : [layers.shared]) {
-    const { config, file } = layer;
-    for (const tool of [undefined, ...(config.tools?.keys() ?? [])]) {
-      const choice = ownChoice(config, tool);
-      if (!choice) continue;
+/** Notes in a layer which skills its chosen profiles leave out. A profile speaks only of its own scope's store. */
+export async function applyProfiles(layer: Layer, shared: Config, store: ReadonlyMap<string, unknown>): Promise<void> {
+  for (const choice of profileChoices(layer.config)) {
+    const { name, tool } = choice;
+    let leftOut = [...(layer.choices?.values() ?? [])].find((other) => other.name === name)?.leftOut;
+    if (!leftOut && name !== false) {
       const ids = [...store.keys()];
-      const profile =
-        choice.name === false ? undefined : definedProfiles(config, layers.shared.config).get(choice.name);
-      const kept = new Set(profile ? await profileSkills(profile.skills, ids) : ids);
-      const leftOut = new Set(ids.filter((id) => !kept.has(id)));
-      layer.choices = new Map(layer.choices).set(tool, { ...choice, file: file.path, leftOut });
+      const kept = new Set(await profileSkills(definedProfiles(layer.config, shared).get(name)?.skills ?? [], ids));
+      leftOut = new Set(ids.filter((id) => !kept.has(id)));
     }
+    layer.choices = new Map(layer.choices).set(tool, {
+      ...choice,
+      file: layer.file.path,
+      leftOut: leftOut ?? new Set(),
+    });
   }
 }

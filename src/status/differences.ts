@@ -47,7 +47,10 @@ export function compareFiles(before: Compared, after: Compared): FileDifference[
 export function compareTrees(before: string | undefined, after: string, omit?: string[]): FileDifference[] {
   const onDisk = (top: string): Compared => ({
     files: new Map(manifestFiles(withoutPaths(readManifest(top), omit)).map((file) => [file.path, file])),
-    bytesOf: (path) => entryBytes(top, { path, stats: lstatSync(pathIn(top, path)) }),
+    bytesOf(path) {
+      const stats = lstatSync(pathIn(top, path));
+      return stats.size > MAX_DIFF_BYTES ? undefined : entryBytes(top, { path, stats });
+    },
   });
   return compareFiles(
     before === undefined ? { files: new Map(), bytesOf: () => undefined } : onDisk(before),

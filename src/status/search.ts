@@ -4,7 +4,7 @@ import type { Place, Survey } from '../plan/survey.ts';
 import { linkPrefix } from '../plan/wanted.ts';
 import { SKILL_FILE, type Skill, scanSkills } from '../skills/scan.ts';
 import { realPath } from '../system/paths.ts';
-import { errorCode } from '../system/problem.ts';
+import { ifPossible } from '../system/problem.ts';
 import type { Tool } from '../tools/tool.ts';
 import { type Discovery } from '../tools/tool.ts';
 import { foldersReached } from './folder-limit.ts';
@@ -56,15 +56,13 @@ export class Searcher {
 
   private noteFile(folder: string): void {
     if (this.files.has(folder)) return;
-    try {
+    ifPossible(() => {
       const path = folder + sep + SKILL_FILE;
       const stats = lstatSync(path);
       const isLink = stats.isSymbolicLink();
       const real = isLink ? realPath(path) : path;
       this.files.set(folder, { path: real, content: [real, isLink ? statSync(path) : stats], isLink });
-    } catch (error) {
-      if (errorCode(error) === undefined) throw error;
-    }
+    });
   }
 
   search({ discovery }: Tool, root: string): Sightings {

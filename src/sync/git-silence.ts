@@ -1,19 +1,17 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { excludeFile } from '../plan/git-files.ts';
 import { type Place, type Setup } from '../plan/survey.ts';
 import { type Checkout } from '../system/checkout.ts';
 import { readText } from '../system/files.ts';
 import { askGit } from '../system/git.ts';
-import { ancestors } from '../system/paths.ts';
 import { ifPossible } from '../system/problem.ts';
+import { ownRuleFiles } from './ignored.ts';
 import { blocked } from './inspect.ts';
 
 /** Only the repository's own rules can ignore a source and not its mirror. */
 function hasOwnRules({ scope, store }: Setup, checkout: Checkout): boolean {
   const folders = new Set(store.skills.map(({ real }) => dirname(real)));
-  const above = new Set([scope.root, ...folders].flatMap((folder) => ancestors(folder, checkout.root)));
-  const files = [excludeFile(checkout).path, ...[...above].map((folder) => join(folder, '.gitignore'))];
+  const files = ownRuleFiles(checkout, [scope.root, ...folders]);
   return files.some((file) => /^[^#\s]/m.test(ifPossible(() => readText(file)) ?? ''));
 }
 

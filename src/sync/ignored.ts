@@ -53,16 +53,24 @@ function settingVariables(host: Host): string {
   return [host.home, configHome(host), ...variables.sort()].join('\0');
 }
 
+function foldersUpTo({ root }: Checkout, folders: readonly string[]): string[] {
+  return [...new Set(folders.flatMap((folder) => ancestors(folder, root)))];
+}
+
+/** The repository's own files that hold rules for what lies in these folders. */
+export function ownRuleFiles(checkout: Checkout, folders: readonly string[]): string[] {
+  return [...foldersUpTo(checkout, folders).map((folder) => join(folder, '.gitignore')), excludeFile(checkout).path];
+}
+
 /** The files whose change can change whether git ignores these places. Undefined if git cannot say. */
 function ruleFiles(host: Host, checkout: Checkout, places: readonly string[]): string[] | undefined {
-  const folders = [...new Set(parentsOf(places).flatMap((parent) => ancestors(parent, checkout.root)))];
+  const folders = foldersUpTo(checkout, parentsOf(places));
   const settings = settingFiles(host, checkout);
   return (
     settings && [
-      ...folders.map((folder) => join(folder, '.gitignore')),
+      ...ownRuleFiles(checkout, folders),
       // Git does not look into a repository within its own.
       ...folders.filter((folder) => folder !== checkout.root).map((folder) => join(folder, '.git')),
-      excludeFile(checkout).path,
       join(configHome(host), 'git', 'ignore'),
       ...settings,
     ]

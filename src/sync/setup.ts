@@ -116,11 +116,11 @@ export async function loadSetup(host: Host, scope: Scope, preview?: Preview, unc
       ? unchanged
       : readStore(path, preview && ((skills, real) => preview.amendSkills(skills, path, real)));
   if (store.skills.length >= LARGE_STORE) collectGarbageSooner();
-  // Brackets or braces in a skill's own name make no glob of it.
   for (const layer of eachLayer(layers)) {
+    // Brackets or braces in a skill's own name make no glob of it.
     layer.globs = layer.globs.filter(([key]) => /[*?]/.test(key) || !store.byId.has(key));
+    await applyProfiles(layer, layers.shared.config, store.byId);
   }
-  await applyProfiles(layers, store.byId);
   const noLinks = linksAreRefused(host);
   return { site, scope, layers, store, noLinks, tools: setUpTools(site, scope, layers, store, noLinks) };
 }

@@ -15,12 +15,10 @@ export function refusedConfig(file: ConfigFile, message: string, fix = 'Correct 
 export function indexRules<Rule extends SwitchRule>(rules: readonly Rule[]): (keys: SwitchKeys) => readonly Rule[] {
   const positions = new Map(rules.map((rule, position) => [rule, position]));
   const loose = rules.filter(({ matches }) => matches);
-  const exact = [
-    ...groupBy(
-      rules.filter(({ matches }) => !matches),
-      ({ by }) => by,
-    ),
-  ].map(([by, some]) => [by as keyof SwitchKeys, groupBy(some, ({ key }) => key)] as const);
+  const exact = (['folder', 'path', 'name'] as const).map((by) => {
+    const own = rules.filter((rule) => rule.by === by && !rule.matches);
+    return [by, groupBy(own, ({ key }) => key)] as const;
+  });
   return (keys) => {
     const found = loose.filter((rule) => rule.matches?.(keys));
     for (const [by, byKey] of exact) {

@@ -57,7 +57,7 @@ export async function run(invocation: Invocation): Promise<Report> {
   const outcome = await reconcile(host, scope, { ...requestOf(invocation), dryRun: true });
   const matches = (id?: string): boolean => name === undefined || id === name;
   const differences = comparisons(outcome, matches);
-  const changes = narrowActions(outcome.changes, ({ subject }) => matches(subject));
+  const changes = changesOf(narrowActions(outcome.changes, ({ subject }) => matches(subject)));
   const problems = outcome.problems.filter(({ skill }) => skill === undefined || matches(skill));
   // A server's values are never shown, so its conflict has no patch.
   const unsettled = differences.length + changes.length > 0 || problems.some(({ code }) => code === 'server-differs');
@@ -69,13 +69,11 @@ export async function run(invocation: Invocation): Promise<Report> {
   if (name !== undefined && !unsettled && !known.includes(name)) throw unknownSkill(name, known);
   return {
     scope,
-    json: { differences, pending: changesOf(changes) },
+    json: { differences, pending: changes },
     lines: [
       heading(scope, unsettled ? 'not in sync.' : 'no differences.'),
       ...differences.flatMap(({ against, path, files }) => patchLines(against, path, files)),
-      ...(changes.length > 0
-        ? ['', '`skills-sync sync` would:', ...changeLines(scope, changesOf(changes), host.home)]
-        : []),
+      ...(changes.length > 0 ? ['', '`skills-sync sync` would:', ...changeLines(scope, changes, host.home)] : []),
     ],
     problems,
     unsettled,

@@ -8,14 +8,15 @@ import { confirm, print, STDOUT } from '../terminal.ts';
 import { wrap } from '../text.ts';
 
 function reportOf({ host, options }: Invocation, scope: Scope, ejection: Ejection, summary: string): Report {
-  const { changes, problems, kept, service, done } = ejection;
+  const { problems, kept, service, done } = ejection;
+  const changes = changesOf(ejection.changes);
   const after = "The store, your config and the tools' switches stay. `skills-sync sync` takes the scope up again.";
   return {
     scope,
-    json: { dryRun: options.dryRun === true, ejected: done, changes: changesOf(changes), kept, service },
+    json: { dryRun: options.dryRun === true, ejected: done, changes: changes, kept, service },
     lines: [
       heading(scope, summary),
-      ...changeLines(scope, changesOf(changes), host.home),
+      ...changeLines(scope, changes, host.home),
       ...(service
         ? [`${done ? 'Removed the service' : 'The service goes too'}, as no other scope needs it: ${service}`]
         : []),

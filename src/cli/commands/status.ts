@@ -44,7 +44,8 @@ export async function run(invocation: Invocation<{ all?: boolean }>): Promise<Re
   const { host, options } = invocation;
   const scope = scopeOf(invocation);
   const outcome = await reconcile(host, scope, { ...requestOf(invocation), dryRun: true });
-  const { survey, caches, changes } = outcome;
+  const { survey, caches } = outcome;
+  const changes = changesOf(outcome.changes);
   const table = await readTable(outcome);
   const { unadopted, problems: disagreements } = surveyUnadopted(survey, caches.trees);
   caches.save();
@@ -59,8 +60,7 @@ export async function run(invocation: Invocation<{ all?: boolean }>): Promise<Re
     lines.push(styled('dim', `  ${plural(rows.length - shown.length, 'skill')} not listed; see them with --all.`));
   const dotfiles = dotfileRows(outcome);
   if (dotfiles.length > 0) lines.push('', ...dotfileLines(dotfiles));
-  if (changes.length > 0)
-    lines.push('', '`skills-sync sync` would:', ...changeLines(scope, changesOf(changes), host.home));
+  if (changes.length > 0) lines.push('', '`skills-sync sync` would:', ...changeLines(scope, changes, host.home));
   if (names.length > 0)
     lines.push('', ...wrap(`Only in a tool's own folder: ${someOf(names)}. Share with \`skills-sync adopt\`.`, ''));
   else if (rows.length === 0)
@@ -76,7 +76,7 @@ export async function run(invocation: Invocation<{ all?: boolean }>): Promise<Re
       skills: options.json && rowsJson(rows),
       dotfiles,
       unadopted: unadopted.flat().map(({ id, path, setup }) => ({ id, path, tool: setup.tool.id })),
-      pending: changesOf(changes),
+      pending: changes,
       daemon: daemon.json,
     },
     lines,

@@ -29,7 +29,7 @@ export async function run(invocation: Invocation): Promise<Report> {
   const dryRun = options.dryRun === true;
   const result = await undo(host, scope, id === undefined ? undefined : Number(id), dryRun);
   const { undone, run: undoRun, problems } = result;
-  const changes = withoutOwnRecords(host, result.changes);
+  const changes = changesOf(withoutOwnRecords(host, result.changes));
   const redone =
     !dryRun && changes.length > 0 && (await wouldRedo(host, scope, new Set(changes.map(({ path }) => path))));
   const isIdle = changes.length === 0 && problems.length === 0;
@@ -39,8 +39,8 @@ export async function run(invocation: Invocation): Promise<Report> {
     : 'nothing to undo.';
   return {
     scope,
-    json: { dryRun, undone: undone?.id, run: undoRun, changes: changesOf(changes), nextSyncRedoes: redone },
-    lines: [heading(scope, summary), ...changeLines(scope, changesOf(changes), host.home)],
+    json: { dryRun, undone: undone?.id, run: undoRun, changes: changes, nextSyncRedoes: redone },
+    lines: [heading(scope, summary), ...changeLines(scope, changes, host.home)],
     problems,
     closing: redone ? ['The next sync would redo some of this, as the store and config still ask for it.'] : [],
   };
