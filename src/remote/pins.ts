@@ -2,7 +2,7 @@ import { LOCK_FILE } from '../config/scope.ts';
 import { equalValues } from '../formats/entries.ts';
 import type { Value } from '../formats/types.ts';
 import { blobOf } from '../sources/content.ts';
-import { lockText, type Pin, parsePins, pinActions, pinValue, readLock } from '../sources/lock-file.ts';
+import { lockText, type Pin, parseLock, pinActions, pinValue, readLock } from '../sources/lock-file.ts';
 import type { Agreement } from './memory.ts';
 import type { Incoming, Outgoing, Round } from './round.ts';
 
@@ -34,7 +34,7 @@ async function sidesOf({
   const lock = readLock(survey.site.host, survey.scope);
   const print = files.get(LOCK_FILE);
   const text = print && (await repository.recall(blobOf(print)))?.toString();
-  const theirs = parsePins(text, `${repository.remote.source}/${LOCK_FILE}`);
+  const { pins: theirs } = parseLock(text, `${repository.remote.source}/${LOCK_FILE}`);
   const agreed = [...base.entries.keys()].flatMap((key) => (key.startsWith(PIN) ? key.slice(PIN.length) : []));
   const pins = [...new Set([...lock.pins.keys(), ...theirs.keys(), ...agreed])].map((name) => {
     const [here, there] = [lock.pins.get(name), theirs.get(name)];

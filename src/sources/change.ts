@@ -16,7 +16,7 @@ import {
   matches,
   writeContent,
 } from './content.ts';
-import type { Pin } from './lock-file.ts';
+import type { Pin, Provenance } from './lock-file.ts';
 import { type Merged, mergeSkill, type Recall, type Side } from './merge.ts';
 import { recallOriginal } from './originals.ts';
 import { type Review, reviewSkill } from './review.ts';
@@ -42,6 +42,8 @@ export interface Change {
   from?: Pin;
   /** The version to pin, unless there is a clash. */
   to?: Version;
+  /** For the lock, if the item gets no pin. */
+  brought?: Provenance;
   /** Replaces the skill in the store. */
   put?: Put;
   /** What else has to be written with it. */

@@ -32,12 +32,16 @@ export interface Wish {
   plugin?: string[];
 }
 
-/** One version of one upstream skill. */
-export interface Pin {
+/** Where an item was taken from. */
+export interface Provenance {
   /** A git URL, or a folder that starts with "./", "../", "~/" or the root. */
   source: string;
-  /** The skill's folder in the source; "." for the top. */
+  /** The item's folder or file in the source; "." for the top. */
   path: string;
+}
+
+/** One version of one upstream skill. */
+export interface Pin extends Provenance {
   /** What `update` follows. A plain folder has no ref and no commit. */
   ref?: string;
   commit?: string;
@@ -51,16 +55,24 @@ export interface Pin {
   files: Fingerprints;
 }
 
-export interface LockFile {
+type Pins = ReadonlyMap<string, Pin>;
+
+/** Entries by item id. Those that are undefined are to be dropped. */
+type Wanted<Entry> = ReadonlyMap<string, Entry | undefined>;
+
+interface Locked {
+  pins: Pins;
+  /** The items that came with a plugin and have no pin, by id. */
+  brought: ReadonlyMap<string, Provenance>;
+}
+
+export interface LockFile extends Locked {
   file: ConfigFile;
   /** Undefined if there is no file. */
   text?: string;
-  pins: Pins;
   /** Set if the file has git's conflict markers. The pins are then those of both sides. */
   conflicted?: Holding;
 }
-
-type Pins = ReadonlyMap<string, Pin>;
 
 function text(isValid: (value: string) => boolean, expected: string): v.GenericSchema<string> {
   return v.pipe(v.string(`must be ${expected}`), v.check(isValid, `must be ${expected}`));
@@ -75,12 +87,12 @@ function isSource(source: string): boolean {
 
 const names = v.optional(v.array(v.string('must be a text'), 'must be a list'));
 const folder = text((path) => path === '.' || isPlainPath(path), 'a folder inside the source');
+const provenance = { source: text(isSource, 'a git URL without credentials, or a folder'), path: folder };
 
 export const pinSchema = v.pipe(
   v.strictObject(
     {
-      source: text(isSource, 'a git URL without credentials, or a folder'),
-      path: folder,
+      ...provenance,
       ref: v.optional(text(isRef, 'a branch, tag or commit')),
       commit: v.optional(text((id) => /^([\da-f]{40}|[\da-f]{64})$/.test(id), 'a full commit id')),
       as: v.optional(text(isSkillName, 'a plain folder name')),
@@ -108,33 +120,37 @@ const lockSchema = v.strictObject(
     version: v.literal(LOCK_VERSION, `must be ${LOCK_VERSION}`),
     // Undoing the first pin takes the empty table with it.
     skills: v.optional(tableOf(pinSchema, text(isSkillName, 'a plain folder name'), AN_OBJECT), {}),
+    brought: v.optional(
+      tableOf(v.strictObject(provenance, 'is missing or unknown'), text(isPlainPath, "an item's id"), AN_OBJECT),
+      {},
+    ),
   },
   'is missing or unknown',
 );
 
 /** A lock may come from a cloned repository, so each field is checked before git or the file system sees it. */
-export function parsePins(text: string | undefined, path: string): Pins {
-  if (!text?.trim()) return new Map();
+export function parseLock(text: string | undefined, path: string): Locked {
+  if (!text?.trim()) return { pins: new Map(), brought: new Map() };
   const document = parseDocument(text, 'json', path);
   if (typeof document.version === 'number' && document.version > LOCK_VERSION) {
     const message = `A newer skills-sync wrote this file (format ${document.version}).`;
     throw new UsageFailure({ code: 'bad-lock', path, message, fix: 'Upgrade skills-sync.' });
   }
   const result = v.safeParse(lockSchema, document, { abortEarly: true });
-  if (result.success) return result.output.skills;
+  if (result.success) return { pins: result.output.skills, brought: result.output.brought };
   const [issue] = result.issues;
   const message = `${v.getDotPath(issue)} ${issue.message}.`;
   throw new UsageFailure({ code: 'bad-lock', path, message, fix: 'Correct it, or restore the file from git.' });
 }
 
-function parseSides(texts: Sides<string> | undefined, path: string): Sides<Pins> | undefined {
+function parseSides(texts: Sides<string> | undefined, path: string): Sides<Locked> | undefined {
   if (!texts) return undefined;
-  const base = texts.base === undefined ? undefined : ifPossible(() => parsePins(texts.base, path));
-  return ifPossible(() => ({ base, ours: parsePins(texts.ours, path), theirs: parsePins(texts.theirs, path) }));
+  const base = texts.base === undefined ? undefined : ifPossible(() => parseLock(texts.base, path));
+  return ifPossible(() => ({ base, ours: parseLock(texts.ours, path), theirs: parseLock(texts.theirs, path) }));
 }
 
 /** Each skill gets the pin of the side that changed it. Where the base is unknown, no pin is dropped. */
-function mergedPins(host: Host, text: string, path: string): Pins {
+function mergedLock(host: Host, text: string, path: string): Locked {
   const marked = parseSides(splitSides(withoutBom(text)), path);
   // Git's own versions are whole, and have the base. Only the file has what a person has settled since.
   const sides = parseSides(unmergedVersions(host, path), path) ?? marked;
@@ -147,14 +163,14 @@ function mergedPins(host: Host, text: string, path: string): Pins {
   const shown = marked ?? sides;
   const pins = new Map<string, Pin>();
   const rivals: string[] = [];
-  for (const name of new Set([...shown.ours.keys(), ...shown.theirs.keys()])) {
-    const { base, ours, theirs } = isSamePin(shown.ours.get(name), shown.theirs.get(name)) ? shown : sides;
-    const [was, one, other] = [base, ours, theirs].map((side) => side?.get(name));
+  for (const name of new Set([...shown.ours.pins.keys(), ...shown.theirs.pins.keys()])) {
+    const { base, ours, theirs } = isSamePin(shown.ours.pins.get(name), shown.theirs.pins.get(name)) ? shown : sides;
+    const [was, one, other] = [base, ours, theirs].map((side) => side?.pins.get(name));
     const pin = isSamePin(one, was) ? other : one;
     if (!isSamePin(pin, other) && !isSamePin(other, was)) rivals.push(`"${name}"`);
     if (pin) pins.set(name, pin);
   }
-  if (rivals.length === 0) return pins;
+  if (rivals.length === 0) return { pins, brought: new Map([...shown.theirs.brought, ...shown.ours.brought]) };
   throw refuse(
     `Both sides of a merge changed the pin of ${someOf(rivals)}, in different ways.`,
     "At those pins, keep one side's lines and delete the markers. `skills-sync sync` then merges the rest.",
@@ -165,8 +181,8 @@ function readLockFile(host: Host, file: ConfigFile): LockFile {
   const { path } = file;
   if (leavesItsProject(file)) throw new UsageFailure(outsideProject(path));
   const text = readText(path);
-  if (!text || !hasConflictMarkers(text)) return { file, text, pins: parsePins(text, path) };
-  return { file, text, conflicted: readHolding(realPath(path)), pins: mergedPins(host, text, path) };
+  if (!text || !hasConflictMarkers(text)) return { file, text, ...parseLock(text, path) };
+  return { file, text, conflicted: readHolding(realPath(path)), ...mergedLock(host, text, path) };
 }
 
 export function readLock(host: Host, scope: Scope): LockFile {
@@ -209,38 +225,57 @@ export function isSamePin(a: Pin | undefined, b: Pin | undefined): boolean {
   return equalValues(a && pinValue(a), b && pinValue(b));
 }
 
-export function lockText(pins: ReadonlyMap<string, Pin | undefined>): string {
-  const skills = Object.fromEntries(sortedByPath(pins).flatMap(([name, pin]) => (pin ? [[name, pinValue(pin)]] : [])));
-  return `${JSON.stringify({ version: LOCK_VERSION, skills }, null, 2)}\n`;
+const provenanceValue = ({ source, path }: Provenance): Value => ({ source, path });
+
+function tableValue<Entry>(entries: Wanted<Entry>, valueOfOne: (entry: Entry) => Value): Value {
+  return Object.fromEntries(sortedByPath(entries).flatMap(([id, entry]) => (entry ? [[id, valueOfOne(entry)]] : [])));
+}
+
+export function lockText(pins: Wanted<Pin>, brought: Wanted<Provenance> = new Map()): string {
+  const others = [...brought.values()].some(Boolean) ? tableValue(brought, provenanceValue) : undefined;
+  return `${JSON.stringify({ version: LOCK_VERSION, skills: tableValue(pins, pinValue), brought: others }, null, 2)}\n`;
 }
 
 /**
- * The action that sets these pins, and drops the undefined ones. The file is written sorted and without dates, so
- * that it changes only when a pin does; the entries let `undo` take back one skill's change later.
+ * The action that sets these entries. The file is written sorted and without dates, so that it changes only when an
+ * entry does. Each change is named, so that `undo` can later take back one item's alone.
  */
-function pinEdits(lock: LockFile, verb: string, wanted: ReadonlyMap<string, Pin | undefined>): Action[] {
-  const changed = [...wanted].filter(([name, pin]) => !isSamePin(pin, lock.pins.get(name)));
-  if (changed.length === 0 && !lock.conflicted) return [];
-  const changes = changed.map(([subject, pin]): EntryChange => {
-    const entry = { at: ['skills', subject], value: pin ? pinValue(pin) : null };
-    return { verb, subject, edit: { op: pin ? 'add' : 'drop', entry } };
-  });
-  const spell = (pins: [string, Pin | undefined][]): string =>
-    lockText(new Map(pins)).replaceAll('\n', lock.text?.includes('\r\n') ? '\r\n' : '\n');
-  const { file, text: ifText, conflicted: expect } = lock;
-  const content = { kind: 'file', text: spell([...lock.pins, ...changed]) } as const;
-  if (expect) return [{ op: 'put', verb: 'merge lock', path: realPath(file.path), expect, content, inPlace: true }];
-  return [
-    { op: 'edit', verb, path: file.path, file, changes, initial: spell([]), exactly: { ifText, text: content.text } },
+function pinEdits(lock: LockFile, verb: string, pins: Wanted<Pin>, brought: Wanted<Provenance> = new Map()): Action[] {
+  const changesIn = <Entry>(
+    table: string,
+    old: Wanted<Entry>,
+    wanted: Wanted<Entry>,
+    valueOfOne: (entry: Entry) => Value,
+  ): EntryChange[] =>
+    [...wanted].flatMap(([subject, entry]) => {
+      const [was, value] = [old.get(subject), entry].map((one) => one && valueOfOne(one));
+      if (equalValues(was, value)) return [];
+      return {
+        verb,
+        subject,
+        edit: { op: entry ? 'add' : 'drop', entry: { at: [table, subject], value: value ?? null } },
+      };
+    });
+  const changes = [
+    ...changesIn('skills', lock.pins, pins, pinValue),
+    ...changesIn('brought', lock.brought, brought, provenanceValue),
   ];
+  if (changes.length === 0 && !lock.conflicted) return [];
+  const withOwnLineEnds = (text: string): string => text.replaceAll('\n', lock.text?.includes('\r\n') ? '\r\n' : '\n');
+  const { file, text: ifText, conflicted: expect } = lock;
+  const text = withOwnLineEnds(lockText(new Map([...lock.pins, ...pins]), new Map([...lock.brought, ...brought])));
+  const content = { kind: 'file', text } as const;
+  if (expect) return [{ op: 'put', verb: 'merge lock', path: realPath(file.path), expect, content, inPlace: true }];
+  const initial = withOwnLineEnds(lockText(new Map()));
+  return [{ op: 'edit', verb, path: file.path, file, changes, initial, exactly: { ifText, text } }];
 }
 
 /** The lock comes last: until it has changed, the same command finds the work unfinished. */
-export function pinActions(host: Host, scope: Scope, pins: ReadonlyMap<string, Pin | undefined>): Action[] {
-  const verb = [...pins.values()].some(Boolean) ? 'pin' : 'unpin';
+export function pinActions(host: Host, scope: Scope, pins: Wanted<Pin>, brought?: Wanted<Provenance>): Action[] {
+  const verb = [...pins.values(), ...(brought?.values() ?? [])].some(Boolean) ? 'pin' : 'unpin';
   return [
     ...pinEdits(readInstalled(host, scope), 'note version', pins),
-    ...pinEdits(readLock(host, scope), verb, pins),
+    ...pinEdits(readLock(host, scope), verb, pins, brought),
   ];
 }
 

@@ -70,9 +70,6 @@ export function proposeRemoval(setup: Setup, names: readonly string[], items: re
       if (edits.length > 0) actions.push(editFile(layer.file, 'drop switch', edits, { subject }));
     }
   }
-  return {
-    actions: [...actions, ...pinActions(site.host, scope, new Map(names.map((name) => [name, undefined])))],
-    problems,
-    atomic: true,
-  };
+  const dropped = new Map(names.map((name) => [name, undefined]));
+  return { actions: [...actions, ...pinActions(site.host, scope, dropped, dropped)], problems, atomic: true };
 }

@@ -13,6 +13,7 @@ import type { Addition } from './add.ts';
 import { attempt, type Change, stage } from './change.ts';
 import { matching, passed } from './choose.ts';
 import type { Reason } from './find.ts';
+import { portableSource } from './lock-file.ts';
 import type { Plugin } from './plugins.ts';
 import { checkStorable, isSkillName, tooLarge, unsafe } from './refusals.ts';
 import { reviewSkill } from './review.ts';
@@ -39,7 +40,7 @@ function newSubagent(session: Session, stem: string, path: string, bytes: Buffer
   return { skill, state: 'new', problems: [], put, review: { findings, faults: [] } };
 }
 
-/** Copies the plugins' subagents into the store, and turns sharing on. They are not pinned. */
+/** Copies the plugins' subagents into the store, and turns sharing on. The lock notes their source, but does not pin them. */
 export async function planSubagents(
   session: Session,
   snapshot: Snapshot,
@@ -61,13 +62,14 @@ export async function planSubagents(
     const { name, path } = one;
     const [bytes, id] = [texts.get(path), itemId('subagents', name)];
     const place = join(subagentsFolder(scope), `${name}.md`);
+    const brought = { source: portableSource(scratch.host, scope, snapshot.source), path };
     const isTaken = isSkillName(name) && !isGone(place);
     const isRival = addition.changes.some(({ skill }) => foldName(skill) === foldName(id));
     const leave = (reason: Reason): number => addition.passedOver.push(passed({ name: id, path }, reason));
     if (excluded.includes(one)) leave('excluded');
     else if (PLUGIN_ROOT.test(String(bytes))) leave('plugin-only');
     else if (isTaken && readText(place) === String(bytes))
-      addition.changes.push({ skill: id, state: 'current', problems: [] });
+      addition.changes.push({ skill: id, state: 'current', problems: [], brought });
     else if (isTaken || isRival) leave('taken');
     else {
       const change = await attempt(session, id, () => {
@@ -76,7 +78,7 @@ export async function planSubagents(
         if (!bytes) throw tooLarge(snapshot.source, `${path} is over 1 MB, or is not a file.`);
         const { source, commit, isFolder } = snapshot;
         const from = commit || isGitUrl(source) ? undefined : [isFolder ? join(source, path) : source];
-        return { ...newSubagent(session, name, trustedPath(scope, place), bytes, from), settings };
+        return { ...newSubagent(session, name, trustedPath(scope, place), bytes, from), settings, brought };
       });
       addition.changes.push(change);
     }

@@ -135,6 +135,36 @@ describe('choosing', () => {
     home.ok('undo');
     expect([home.list(STORE), home.list('.agents/agents')]).toEqual([[], []]);
   });
+
+  test("disable and remove of a source include its plugin's subagents, and nobody else's", () => {
+    const { home, url } = collection({
+      'plugins/review/skills/lint/SKILL.md': skillText('lint'),
+      'plugins/review/agents/critic.md': skillText('critic'),
+      'plugins/review/agents/judge.md': skillText('judge'),
+    });
+    home.write('.agents/agents/mine.md', skillText('mine'));
+    home.ok('add', url, '--plugin', 'review');
+    const locked = home.read(LOCK);
+    expect(JSON.parse(locked).brought['subagents/critic']).toEqual({
+      source: url,
+      path: 'plugins/review/agents/critic.md',
+    });
+    home.ok('disable', url);
+    expect(home.list('.claude/agents')).toEqual(['mine.md']);
+    home.ok('enable', url);
+
+    home.ok('remove', url, '--yes');
+    expect([home.list(STORE), home.list('.agents/agents')]).toEqual([[], ['mine.md']]);
+    expect(home.read(LOCK)).not.toContain('critic');
+    home.ok('undo');
+    expect(home.read(LOCK)).toBe(locked);
+    expect(home.list('.claude/agents')).toEqual(['critic.md', 'judge.md', 'mine.md']);
+
+    home.remove('.agents/agents/judge.md');
+    home.ok('sync', '--prune');
+    home.ok('remove', url, '--yes');
+    expect(home.list('.agents/agents')).toEqual(['mine.md']);
+  });
 });
 
 describe('what a skill needs', () => {
