@@ -7,7 +7,7 @@ import { otherItems } from '../kinds/index.ts';
 import { Caches, WORTH_CACHING } from '../observe/caches.ts';
 import { readIgnored } from '../observe/ignored.ts';
 import type { Preview } from '../observe/preview.ts';
-import type { Proposer } from '../observe/proposal.ts';
+import type { Proposal, Proposer } from '../observe/proposal.ts';
 import { loadSwitchedSetup } from '../observe/setup.ts';
 import type { Action } from '../plan/action.ts';
 import { placements } from '../plan/placements.ts';
@@ -106,17 +106,18 @@ class Reconciliation {
     return !hasErrors(problems);
   }
 
+  private async propose(proposer: Proposer): Promise<Proposal> {
+    try {
+      return await proposer({ setup: await this.currentSetup(), caches: this.caches, survey: () => this.survey() });
+    } catch (error) {
+      // The earlier steps are complete, so the history must not show their run as killed.
+      if (this.changes.length > 0) this.transaction?.commit();
+      throw error;
+    }
+  }
+
   private async step(proposer: Proposer): Promise<boolean> {
-    const {
-      actions = [],
-      problems = [],
-      atomic,
-      independent = false,
-    } = await proposer({
-      setup: await this.currentSetup(),
-      caches: this.caches,
-      survey: () => this.survey(),
-    });
+    const { actions = [], problems = [], atomic, independent = false } = await this.propose(proposer);
     this.problems = this.problems.concat(problems);
     const before = this.changes.length;
     const succeeded = await this.perform(actions, 'subject', atomic);

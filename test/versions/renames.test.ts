@@ -61,6 +61,14 @@ describe('a renamed item that was off', () => {
     expect(home.kind('.claude/skills/memo')).toBe('link');
   });
 
+  test('keeps its switch in a finished run if the command that first sees the rename is mistyped', () => {
+    const home = synced('[skills]\nnotes = false\n');
+    rename(home, 'notes', 'memo');
+    expect(home.run('enable', 'mome').stderr).toContain('"memo"');
+    expect(home.read(CONFIG)).toBe('[skills]\nmemo = false\n');
+    expect(home.json('history').runs.map(({ status }) => status)).toEqual(['done', 'done']);
+  });
+
   test('is named with a command if a glob kept it off', () => {
     const home = synced('[skills]\n"no*" = { claude = false, codex = false }\n');
     rename(home, 'notes', 'memo');
