@@ -24,6 +24,7 @@ import { Failure, toProblem } from '../system/problem.ts';
 import { EVERYONE } from '../system/readers.ts';
 import { someOf } from '../system/words.ts';
 import { copyTree, readOriginal } from '../trees/copy.ts';
+import { withoutNameLine } from '../versions/renames.ts';
 import { ignoredFiles } from './ignored-files.ts';
 import {
   type AgreedParcel,
@@ -201,9 +202,7 @@ export class Receiver {
     const left = changed.filter((key) => isSkillKey(key) && !theirs.has(key) && own.parcels.has(key));
     const came = changed.filter((key) => isSkillKey(key) && !agreed.has(key) && !own.parcels.has(key));
     const textOf = async (parcel: Parcel | undefined): Promise<string | undefined> =>
-      (await this.round.repository.recall(blobOf(parcel?.files.get(SKILL_FILE) ?? '')))
-        ?.toString()
-        .replace(/^name:.*/m, '');
+      withoutNameLine((await this.round.repository.recall(blobOf(parcel?.files.get(SKILL_FILE) ?? '')))?.toString());
     const byText = new Map<string | undefined, string[]>();
     for (const key of left.length > 0 && came.length > 0 ? [...left, ...came] : []) {
       const text = await textOf(theirs.get(key) ?? agreed.get(key));

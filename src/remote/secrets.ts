@@ -6,13 +6,12 @@ import { SKILL_FILE } from '../store/scan.ts';
 import { holdsToken, isSecretPath } from '../system/credentials.ts';
 import { isInside, realPath } from '../system/paths.ts';
 import { ownReaders } from '../system/readers.ts';
-import { pathIn } from '../trees/tree.ts';
+import { levelsOf, pathIn } from '../trees/tree.ts';
 import type { OwnParcel } from './parcels.ts';
 
 /** By its own mode, or by that of a folder between it and the top of its skill. */
 function isPrivate(top: string, path: string): boolean {
-  const levels = path.split('/').map((_, index, names) => names.slice(0, index + 1).join('/'));
-  return levels.some((level) => ownReaders(lstatSync(pathIn(top, level))) === 'owner');
+  return levelsOf(path).some((level) => ownReaders(lstatSync(pathIn(top, level))) === 'owner');
 }
 
 /** Why a file of a parcel is not pushed, if it is not. */

@@ -5,7 +5,7 @@ import { excludeEntry } from '../plan/git-files.ts';
 import { Failure } from '../system/problem.ts';
 import { someOf } from '../system/words.ts';
 import { isOmitted } from '../trees/manifest.ts';
-import { pathIn } from '../trees/tree.ts';
+import { levelsOf, pathIn } from '../trees/tree.ts';
 import { ignoredFiles, ruleFolderOf } from './ignored-files.ts';
 import type { OwnParcel, Parcel } from './parcels.ts';
 import type { Round } from './round.ts';
@@ -32,9 +32,8 @@ async function uncovered(round: Round, here: OwnParcel, base: Parcel | undefined
 function byFolder(paths: readonly string[], { files }: Parcel): Set<string> {
   const named = new Set(paths);
   const others = [...files.keys()].filter((path) => !named.has(path));
-  const levels = (path: string): string[] => path.split('/').map((_, at, names) => names.slice(0, at + 1).join('/'));
   return new Set(
-    paths.flatMap((path) => levels(path).find((top) => !others.some((one) => isOmitted(one, [top]))) ?? []),
+    paths.flatMap((path) => levelsOf(path).find((top) => !others.some((one) => isOmitted(one, [top]))) ?? []),
   );
 }
 

@@ -1,4 +1,5 @@
 import { eachLayer } from '../config/layers.ts';
+import { scopeFlags } from '../config/scope-flags.ts';
 import { switchOf } from '../config/switches.ts';
 import { setKey } from '../formats/entries.ts';
 import { switchTable } from '../kinds/item.ts';
@@ -6,7 +7,6 @@ import { type Action, editFile } from '../plan/action.ts';
 import type { Setup } from '../plan/survey.ts';
 import type { Problem } from '../system/problem.ts';
 import { commandFor } from '../system/words.ts';
-import { scopeFlags } from '../versions/losses.ts';
 import { isPinned } from '../versions/pins.ts';
 import { settingValue } from '../versions/settings.ts';
 import type { Rename } from '../versions/versioning.ts';

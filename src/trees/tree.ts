@@ -26,6 +26,11 @@ export function pathIn(top: string, path: string): string {
   return path ? `${top}/${path}` : top;
 }
 
+/** For "a/b/c", these are "a", "a/b" and "a/b/c". */
+export function levelsOf(path: string): string[] {
+  return path.split('/').map((_, index, names) => names.slice(0, index + 1).join('/'));
+}
+
 /** Lists a file or folder without following any link. */
 export function listTree(top: string, limits = TREE_LIMITS): Tree {
   const tree: Tree = { entries: [], junk: [] };

@@ -1,8 +1,8 @@
 import { dirname, join } from 'node:path';
-import { findScope, type Scope } from '../config/scope.ts';
+import type { Scope } from '../config/scope.ts';
+import { commandIn, scopeFlags } from '../config/scope-flags.ts';
 import { kindOf } from '../kinds/item.ts';
 import type { Survey } from '../plan/survey.ts';
-import { shellWord } from '../platform/quoting.ts';
 import { journalFile, readJournal, type Step } from '../state/journal.ts';
 import { runFolder, runIds } from '../state/runs.ts';
 import type { Host } from '../system/host.ts';
@@ -60,12 +60,6 @@ export function lostAmong(
   return lost;
 }
 
-/** What a command needs to act on this scope from the working folder. */
-export function scopeFlags(host: Host, scope: Scope): string[] {
-  if (findScope(host, 'nearest').root === scope.root) return [];
-  return scope.kind === 'user' ? ['--global'] : ['-C', shellWord(scope.root)];
-}
-
 /** The notices of items that vanished, with the command that brings them back. */
 export function lossProblems({ scope, site }: Survey, lost: readonly Versioned[]): (Problem & { personal: true })[] {
   const restorable = lost.filter(lastWhole);
@@ -73,11 +67,10 @@ export function lossProblems({ scope, site }: Survey, lost: readonly Versioned[]
   if (!first) return [];
   const flags = scopeFlags(site.host, scope);
   const base = { code: 'item-lost', severity: 'warning', personal: true } as const;
-  const words = (text: string): string => `\`skills-sync ${[text, ...flags].join(' ')}\``;
-  const confirm = `If it was meant, confirm it with ${words('sync --prune')}.`;
+  const confirm = `If it was meant, confirm it with ${commandIn(site.host, scope, 'sync --prune')}.`;
   if (restorable.length > NAMED_SINGLY) {
     const message = `${plural(restorable.length, 'item')} have vanished: ${someOf(restorable.map(({ id }) => id))}.`;
-    const fix = `Bring them back with ${words('restore --lost')}. ${confirm}`;
+    const fix = `Bring them back with ${commandIn(site.host, scope, 'restore --lost')}. ${confirm}`;
     return [{ ...base, path: dirname(first.path), message, fix }];
   }
   return restorable.map(({ id, path, marker }) => ({

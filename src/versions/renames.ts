@@ -18,9 +18,12 @@ interface Neighbour {
   likeness: Map<string, string | undefined>;
 }
 
+/** A rename often changes the `name:` line of an item's main file, and nothing else. */
+export const withoutNameLine = (text: string | undefined): string | undefined => text?.replace(/^name:.*/m, '');
+
 /** The same text for two items that differ at most in the `name:` line of their main file. */
 function likenessOf(listing: Listing, marker: string, textOf: (blob: string) => string | undefined): string {
-  const nameless = (blob: string): string => textOf(blob)?.replace(/^name:.*/m, '') ?? blob;
+  const nameless = (blob: string): string => withoutNameLine(textOf(blob)) ?? blob;
   return JSON.stringify(
     listing.map(([path, kind, , blob]) => [path, kind, path === marker && blob ? nameless(blob) : blob]),
   );

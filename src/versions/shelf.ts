@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { isInBounds, LOCK_FILE, type Scope } from '../config/scope.ts';
+import { scopeFlags } from '../config/scope-flags.ts';
 import type { Entry } from '../formats/types.ts';
 import type { Host } from '../system/host.ts';
 import { realPath } from '../system/paths.ts';
@@ -18,7 +19,7 @@ import {
   recall,
   walk,
 } from './listing.ts';
-import { lostAmong, scopeFlags } from './losses.ts';
+import { lostAmong } from './losses.ts';
 import { Objects } from './objects.ts';
 
 export const entriesIn = ({ listing, blobs }: Recalled): Entry[] =>

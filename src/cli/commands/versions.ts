@@ -1,4 +1,5 @@
 import { Transaction } from '../../apply/transaction.ts';
+import { commandIn } from '../../config/scope-flags.ts';
 import { dropDrafts } from '../../sources/clashes.ts';
 import { reconcile } from '../../sync/reconcile.ts';
 import { isGone } from '../../system/files.ts';
@@ -8,7 +9,6 @@ import { plural, someOf } from '../../system/words.ts';
 import type { Versioned } from '../../versions/catalog.ts';
 import { earlierNames, forget, forgottenWith, tiedByRename } from '../../versions/forget.ts';
 import { type Listing, listingBlob, readListings } from '../../versions/listing.ts';
-import { scopeFlags } from '../../versions/losses.ts';
 import { Shelf } from '../../versions/shelf.ts';
 import { heading } from '../changes.ts';
 import { shelfFor } from '../chosen-version.ts';
@@ -86,8 +86,8 @@ function overview(host: Host, shelf: Shelf): Report {
   const closing = first
     ? [`${verb === 'restore' ? 'Bring one back' : 'See more'} with ${shelf.command(verb, first.id)}.`]
     : [];
-  const restoreAll = ['skills-sync restore --lost', ...scopeFlags(host, shelf.scope)].join(' ');
-  if (lost.size > 1) closing.push(`Bring back all that are lost with \`${restoreAll}\`.`);
+  if (lost.size > 1)
+    closing.push(`Bring back all that are lost with ${commandIn(host, shelf.scope, 'restore --lost')}.`);
   return listReport(shelf, summary, rows, { items }, closing);
 }
 
