@@ -1,16 +1,20 @@
 const STRING = String.raw`"(?:[^"\\]|\\.){0,2000}"|'[^']{0,2000}'`;
+/** An f-string or template that fills in nothing but variables. */
+const FORMAT = String.raw`f"(?:[^"\\{]|\\.|\{[\w.]{1,60}\}){0,2000}"|\x60(?:[^\x60\\{]|\\.|\{[\w.]{1,60}\}){0,2000}\x60`;
 const SHELL_PRINT = new RegExp(
-  String.raw`(?<=(?:^|[;{]|&&|\|\||\bthen|\belse)\s{0,200})(?:echo|printf|Write-(?:Host|Output|Error|Warning))(?:\s+(?:-\w+|>&2|${STRING})){1,8}(?=\s*(?:1?>&2\s*)?(?:$|;|&&|\|\||#))`,
+  String.raw`(?<=(?:^|[;{]|&&|\|\||\bthen|\belse)\s{0,200})(?:echo|printf|die|fail|(?:log_)?(?:info|warn(?:ing)?|error)|Write-(?:Host|Output|Error|Warning))(?:\s+(?:-\w+|>&2|${STRING})){1,8}(?=\s*(?:1?>&2\s*)?(?:$|;|&&|\|\||#))`,
   'g',
 );
 const CALL_PRINT = new RegExp(
-  String.raw`(?<=^\s{0,200})(?:print|puts|console\.\w+|sys\.(?:exit|stderr\.write)|log(?:ger|ging)?\.\w+|(?:raise|throw new) \w+)\(\s*(?:${STRING})(?=\s*(?:,\s*file=sys\.stderr)?\s*\))`,
+  String.raw`(?<=^\s{0,200})(?:print|puts|console\.\w+|sys\.(?:exit|stderr\.write)|log(?:ger|ging)?\.\w+|(?:raise|throw new) \w+)\(\s*(?:${STRING}|${FORMAT})(?=\s*(?:,\s*file=sys\.stderr)?\s*\))`,
   'g',
 );
 /** The shell runs these even between double quotes. */
 const SUBSTITUTION = /(?<!\\)(?:\$\(|`)/;
 const BLOCK_COMMENT = /^\s+\* [^;&|]*$/;
 const CAPTURES_OUTPUT = /\$\(|<\(|[})]\s*[|>]|\b(?:done|fi)\s*[|>]/;
+
+const SHOWS_LINES = /^\s*cat(?: +1?>&2)? +<<-? *(['"]?)(\w+)\1(?: +1?>&2)?\s*$/;
 
 const WARNS =
   /\b(?:flag|red flags?|patterns?|detect\w*|look for|dangerous|malicious|suspicious|unsafe|insecure|risk\w*|avoid|never (?:run|use|pipe)|(?:do not|don't) (?:run|use|pipe)|block\w*|reject\w*)\b/i;
@@ -28,6 +32,24 @@ export function withoutPrinted(line: string): string {
     )
     .replace(CALL_PRINT, '');
   return CAPTURES_OUTPUT.test(rest) ? line : rest;
+}
+
+/** The numbers of the lines that a script shows with a plain `cat <<EOF`, where that text runs no command. */
+export function shownLines(script: string): Set<number> {
+  const lines = script.split('\n');
+  const shown = new Set<number>();
+  let open: { word: string; first: number } | undefined;
+  lines.forEach((line, index) => {
+    if (!open) {
+      const word = SHOWS_LINES.exec(line)?.[2];
+      if (word) open = { word, first: index + 1 };
+    } else if (line.trim() === open.word) {
+      const runs = lines.slice(open.first, index).some((one) => SUBSTITUTION.test(one));
+      for (let at = open.first; at < index && !runs; at++) shown.add(at + 1);
+      open = undefined;
+    }
+  });
+  return shown;
 }
 
 /**
