@@ -17,7 +17,7 @@ export function meterLines(budgets: readonly Budget[], noteOf?: (budget: Budget)
   ]);
 }
 
-/** On a crowded screen, the meters give way to what else there is to tell. */
+/** On a crowded screen, the meters share one line. */
 const ROOM_FOR_METERS = 8;
 
 export const overflows = ({ used, room }: Budget): boolean => used > room;
@@ -30,10 +30,9 @@ export function overflowLines(budgets: readonly Budget[]): Line[] {
     ...meterLines(budgets),
     'See which ones you never use with `skills-sync usage`.',
   ];
-  const shares = budgets.filter(overflows).map(({ tool, used, room }) => `${tool.label} ${percentOf(used, room)}%`);
   const brief = [
-    `The skills overflow a listing: ${shares.join(', ')}.`,
-    'The model is not told of them all. Find unused ones with `skills-sync usage`.',
+    'The skills overflow a listing. Find unused ones with `skills-sync usage`.',
+    budgets.flatMap(({ tool, used, room }) => [`  ${tool.label} `, meter(used, room, 5)]),
   ];
   return [{ whole: () => whole, forms: (room) => (room < ROOM_FOR_METERS ? [brief] : [whole, brief]) }];
 }

@@ -1,5 +1,4 @@
 import { shellWord } from '../platform/quoting.ts';
-import type { Store } from '../store/store.ts';
 import { foldName } from '../system/paths.ts';
 import { commandFor, someOf } from '../system/words.ts';
 import type { Catalogue } from './catalogue.ts';
@@ -15,6 +14,11 @@ import { readSkills } from './take.ts';
 
 function isSamePlace(a: Pin, b: Pick<Pin, 'source' | 'path'>): boolean {
   return sourceKey(a.source) === sourceKey(b.source) && a.path === b.path;
+}
+
+/** A skill of that name from anywhere else may hold quite different files. */
+function isInstalledFrom({ store, lock }: Session, name: string, source: string): boolean {
+  return store.byId.has(name) && sourceKey(lock.pins.get(name)?.source ?? '') === sourceKey(source);
 }
 
 function addedSkill(session: Session, name: string, to: Version): Change {
@@ -66,7 +70,7 @@ export async function planAdd(
   const neededBy = new Map<Offer, string>();
   const isDue = ({ name, path }: Offer): boolean =>
     !names.has(foldName(name)) &&
-    !session.store.byId.has(name) &&
+    !isInstalledFrom(session, name, source) &&
     !choice.passedOver.some((one) => one.path === path && one.reason === 'excluded');
 
   for (let round = chosen; round.length > 0; ) {
@@ -109,27 +113,28 @@ export async function planAdd(
 }
 
 /** Drops each new skill that depends on a skill that will be missing, and then the dependencies that nothing needs. */
-export function withNeedsMet(store: Store, planned: readonly Change[]): Change[] {
-  const coming = new Set(planned.filter(({ state }) => state !== 'refused').map(({ skill }) => skill));
+export function withNeedsMet(session: Session, planned: readonly Change[]): Change[] {
+  const coming = new Map(planned.filter(({ state }) => state !== 'refused').map(({ skill, to }) => [skill, to]));
+  const isOnItsWay = (name: string, source: string): boolean => coming.get(name)?.pin.source === source;
   const changes = planned.flatMap((change): Change[] => {
     const { skill, state, to, neededBy } = change;
     if (state !== 'new' || !to) return [change];
     if (neededBy && !coming.has(neededBy)) return [];
     const missing = (to.needs ?? [])
       .map(({ name }) => name)
-      .filter((name) => !coming.has(name) && !store.byId.has(name));
+      .filter((name) => !isOnItsWay(name, to.pin.source) && !isInstalledFrom(session, name, to.pin.source));
     if (missing.length === 0) return [change];
-    const message = `"${skill}" needs files of the skill ${someOf(missing)}, which is not installed, so it was left out.`;
+    const message = `"${skill}" needs files of the skill ${someOf(missing)}, which is not installed from this source, so it was left out.`;
     const problem = {
       code: 'unmet-need',
       severity: 'error',
       path: to.pin.source,
       skill,
       message,
-      fix: 'Add that skill first.',
+      fix: 'Add that skill first, under its own name.',
     } as const;
     return [{ ...change, state: 'refused', put: undefined, problems: [problem] }];
   });
   const isSettled = changes.length === planned.length && changes.every((change, index) => change === planned[index]);
-  return isSettled ? changes : withNeedsMet(store, changes);
+  return isSettled ? changes : withNeedsMet(session, changes);
 }

@@ -127,6 +127,23 @@ export async function choose(snapshot: Snapshot, all: readonly Offer[], wish: Wi
   return { chosen, named, plugins, passedOver: [...reasons].map(([offer, reason]) => passed(offer, reason)) };
 }
 
+/** A mistyped exclusion would install the very skill that was not wanted. */
+export async function checkExcluded(
+  source: string,
+  known: readonly Pick<Offer, 'name' | 'path' | 'declaredName'>[],
+  exclude: readonly string[] = [],
+): Promise<void> {
+  for (const wanted of exclude) {
+    if (isGlob(wanted) || (await matching(known, wanted)).length > 0) continue;
+    throw unknown(
+      source,
+      'skill',
+      wanted,
+      known.map(({ name }) => name),
+    );
+  }
+}
+
 /** Says so if the source has a build of the chosen skill with another text. */
 export function buildNotes(source: string, chosen: Offer, offers: readonly Offer[]): Problem[] {
   const namesakes = offers.filter(({ name, hidden }) => name === chosen.name && !hidden);

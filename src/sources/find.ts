@@ -7,6 +7,7 @@ import { ancestors, foldName } from '../system/paths.ts';
 import { Failure } from '../system/problem.ts';
 import { BUILT_IN_IDS } from '../tools/index.ts';
 import { textOf } from '../tools/readings/common.ts';
+import { digestOf } from './content.ts';
 import { findPlugins, type Plugin } from './plugins.ts';
 import { isSkillName } from './refusals.ts';
 import { isJunkPath, type Snapshot } from './snapshot.ts';
@@ -37,6 +38,8 @@ export interface Offer {
   description: string;
   /** Its SKILL.md. */
   text: string;
+  /** Stands for all its files. Set only where two plugins have a skill of this name. */
+  digest?: string;
   /** Set if it is taken only when it is named. */
   hidden?: Reason;
   /** Orders the builds of one skill for different tools. The lowest is the least tied to one tool. */
@@ -44,7 +47,7 @@ export interface Offer {
 }
 
 const RANK = { plain: 0, shared: 1, inPlugin: 2, forOneTool: 3, link: 4 };
-const FIXTURES = /(^|\/)(_*fixtures?_*|__tests__|test[-_]?data|test[-_]fixtures|(?<!skills\/)tests?)\//;
+const FIXTURES = /(^|\/)(_*fixtures?_*|__tests__|test[-_]?data|test[-_]fixtures|(?<!(?:skills|plugins)\/)tests?)\//;
 /** What lies in these belongs to the skill at the top of a source. */
 export const OWN_FOLDERS = /^(references?|assets|scripts|templates?|examples?)\//;
 
@@ -81,6 +84,16 @@ function hiddenBy(tree: SourceTree, path: string, below: string, metadata: unkno
   return internal === true || internal === 'true' ? 'internal' : undefined;
 }
 
+/** Two plugins may have the same SKILL.md and different scripts. */
+async function tellTwinsApart(tree: SourceTree, offers: readonly Offer[]): Promise<void> {
+  const inPlugins = offers.filter(({ rank, hidden }) => rank === RANK.inPlugin && !hidden);
+  for (const offer of byName(inPlugins).flatMap((namesakes) => (namesakes.length > 1 ? namesakes : []))) {
+    const files = await tree.read(tree.at(offer.path).flatMap(({ path }) => (isJunkPath(path) ? [] : path)));
+    const inSkill = [...files].map(([path, bytes]) => [path.slice(offer.path.length), { kind: 'f', bytes }] as const);
+    offer.digest = digestOf(new Map(inSkill));
+  }
+}
+
 /** Every SKILL.md at or below a folder, the most neutral builds first. */
 export async function findOffers(snapshot: Snapshot, below = '.'): Promise<Offer[]> {
   const tree = await SourceTree.of(snapshot);
@@ -101,6 +114,7 @@ export async function findOffers(snapshot: Snapshot, below = '.'): Promise<Offer
       rank: rankOf(tree, plugins, path),
     };
   });
+  await tellTwinsApart(tree, offers);
   const depth = ({ path }: Offer): number => path.split('/').length;
   return offers.sort((a, b) => a.rank - b.rank || depth(a) - depth(b) || (a.path < b.path ? -1 : 1));
 }
@@ -112,7 +126,8 @@ export function byName(offers: readonly Offer[]): Offer[][] {
 /** Of offers with one name: the best build if they are one skill, else one offer for each different skill. */
 export function distinctOffers(namesakes: readonly Offer[]): Offer[] {
   const own = namesakes.filter(({ rank }) => rank === RANK.plain || rank === RANK.inPlugin);
-  const distinct = own.filter((offer) => own.find(({ text }) => text === offer.text) === offer);
+  const isCopy = (one: Offer, of: Offer): boolean => one.text === of.text && (!of.digest || one.digest === of.digest);
+  const distinct = own.filter((offer) => own.find((other) => isCopy(offer, other)) === offer);
   // One plugin beside one plain skill is that skill, packed for a tool.
   const isPacked = distinct.length === 2 && distinct[0]?.rank !== distinct[1]?.rank;
   const isOne = distinct.length < 2 || (isPacked && distinct[0]?.description === distinct[1]?.description);

@@ -5,8 +5,9 @@ import { SKILL_FILE } from '../store/scan.ts';
 import { ancestors } from '../system/paths.ts';
 import { Failure } from '../system/problem.ts';
 import { PLUGIN_ROOT, SKILL_FOLDER } from '../tools/authoring.ts';
-import { type FileData, type Files, isText } from './content.ts';
-import type { Offer } from './find.ts';
+import type { FileData, Files } from './content.ts';
+import { distinctOffers, type Offer } from './find.ts';
+import { CLIMBING, INSTALLED, isDocument, mentioningTexts, PATH, SCRIPT } from './mentions.ts';
 import { isJunkPath } from './snapshot.ts';
 import { isWithin, type SourceTree } from './source-tree.ts';
 
@@ -14,22 +15,21 @@ import { isWithin, type SourceTree } from './source-tree.ts';
 export const BORROWED = '_source';
 
 const MOST_NEIGHBOURS = 100;
-const PATH = String.raw`(?:/[\w@+.-]*[\w@+-])`;
-const CLIMBING = new RegExp(String.raw`(?<![\w.-]|\w/|\./)(?:\./)?\.\.(?:/\.\.){0,30}${PATH}{1,30}`, 'g');
 const IN_PLUGIN = new RegExp(`(?:${PLUGIN_ROOT.source})(${PATH}{0,30})`, 'g');
-const INSTALLED = new RegExp(String.raw`\.\w{1,20}/skills/([\w-]{1,64})(${PATH}{1,30})`, 'g');
+/** What a script may leave off the name of a module that it loads. */
+const IMPLIED_ENDINGS = ['.js', '.cjs', '.mjs', '.ts', '.json', '/index.js', '/index.ts'];
 const PLUGIN_PARTS = /^(\.|(skills|commands|agents|hooks|tests?|docs)\/|[^/]+\.md$)/;
-const SCRIPT = /\.((ba|z)?sh|py|[cm]?[jt]s|rb|pl|ps1)$/;
-const NEVER_RUN = /(^|\/)(tests?|__tests__|examples?|fixtures|evals|templates?)\/|\.(test|spec)\./;
 
-const isDocument = (path: string): boolean => /\.md$/i.test(path);
 const relative = (from: string, to: string): string => posix.relative(`/${from}`, `/${to}`) || '.';
 
 export function unmetNeed(path: string, message: string, fix: string): Failure {
   return new Failure({ code: 'unmet-need', path, message, fix });
 }
 
-/** Finds what a skill's files name outside its folder, and points them at where that will be once it is installed. */
+/**
+ * Finds what a skill's files name outside its folder, and points them at where that will be once it is installed.
+ * `install` repeats this and checks the result against the pin, so any change here is a change of the lock's format.
+ */
 export class Needs {
   /** Paths in the source, of files to copy into the skill. */
   readonly borrowed = new Set<string>();
@@ -50,9 +50,7 @@ export class Needs {
 
   /** `origins` has the source's path for each file that does not lie at its own path below the skill. */
   rewrite(content: Files, origins: ReadonlyMap<string, string>): Files {
-    const texts = [...content]
-      .filter(([path, file]) => (isDocument(path) || (SCRIPT.test(path) && !NEVER_RUN.test(path))) && isText(file))
-      .map(([path, { bytes }]) => [path, bytes.toString('latin1')] as const);
+    const texts = mentioningTexts(content);
     this.isInPlugin ??= this.usesPlugin(texts.map(([, text]) => text));
     const result = new Map<string, FileData>(content);
     for (const [path, text] of texts) {
@@ -96,16 +94,30 @@ export class Needs {
         const isOwn = posix.join(this.path, inSkill) === inSource && !posix.join(inSkill, written).startsWith('../');
         if (isOwn) break;
         this.refuseOutside(named, written);
-        const target = this.tree.resolve(named);
-        // Only files are copied. A folder is often named as a place to work in, or as further reading.
-        if (!target || isJunkPath(target) || !this.tree.files.has(target)) continue;
-        const place = this.placeOf(target);
+        const ending = ['', ...(isDocument(path) ? [] : IMPLIED_ENDINGS)].find((one) => this.isMaterial(named + one));
+        if (ending === undefined) continue;
+        const whole = this.placeOf(this.tree.resolve(named + ending) ?? '');
+        const place = whole.endsWith(ending) ? whole.slice(0, whole.length - ending.length) : whole;
         if (posix.join(inSkill, written) === place) break;
         const way = relative(`skill/${inSkill}`, `skill/${place}`);
         return way.startsWith('.') ? way : `./${way}`;
       }
       return written;
     });
+  }
+
+  /** A file, or a small shared folder beside the skill. Other folders are named as places to work in or to look at. */
+  private isMaterial(named: string): boolean {
+    const { tree } = this;
+    const target = tree.resolve(named);
+    if (!target || isJunkPath(target)) return false;
+    if (tree.files.has(target)) return true;
+    const parent = posix.dirname(this.path);
+    const isBeside = parent === '.' ? posix.dirname(target) === '.' : isWithin(target, parent);
+    const isOfSkills = this.offers.some(
+      ({ path }) => isWithin(path, target) || (path !== '.' && isWithin(target, path)),
+    );
+    return isBeside && !isOfSkills && !isWithin(this.path, target) && tree.at(target).length <= MOST_NEIGHBOURS;
   }
 
   private refuseOutside(named: string, written: string): void {
@@ -148,7 +160,11 @@ export class Needs {
   private placeOf(target: string): string {
     if (isWithin(target, this.path)) return this.tree.files.has(this.path) ? SKILL_FILE : relative(this.path, target);
     const owner = this.offers.find(({ path, hidden }) => !hidden && path !== '.' && isWithin(target, path));
-    if (owner) {
+    // Which of two namesakes is installed under their name is the user's choice, so that name cannot be relied on.
+    if (
+      owner &&
+      distinctOffers(this.offers.filter(({ name, hidden }) => !hidden && name === owner.name)).length === 1
+    ) {
       this.skills.add(owner.path);
       return posix.join('..', owner.name, relative(owner.path, target));
     }

@@ -26,6 +26,12 @@ const SCP_URL = /^(\w[\w.+-]*@)?(\w[\w.-]+|\[[\da-f:]+\]):(?![-:]|\/\/)[^@]+$/i;
 const SHORTHAND = /^([a-z\d][\w-]*)\/(\w[\w.-]*?|\.\w[\w.-]*?)(?:\.git)?(?:\/(.*))?$/i;
 const WEB_PAGE = /^(https?:\/\/[^/]+(?:(?:\/[^/]+){2,}?(?=\/-\/)|(?:\/[^/]+){2}))(?:\/-)?\/(?:tree|blob)\/(.+)$/;
 
+/** A place and a skill, as in `owner/repo@pdf`. A URL of a page or a file may have an `@` of its own. */
+const WITH_SKILL = [
+  /^([\w.~-]*\/[^@:]*[^@:/])@([^@]+)$/,
+  /^(?!.*\/(?:tree|blob)\/)(\w+:\/\/[^/]*\/[^@?]*[^@?/])@([\w-]+)$/,
+];
+
 /** Git has more transports than these, and some of them run a command. */
 export function isGitUrl(text: string): boolean {
   return !/\p{Cc}/u.test(text) && (SCHEME_URL.test(text) || SCP_URL.test(text));
@@ -90,7 +96,7 @@ export function parseSource(host: Host, text: string): Spec {
   if (!isGitUrl(text) && existsSync(expandPath(host, text, host.cwd))) return parsePlace(host, text);
   const [, address = text, fragment] = /^((?:[^#]*\/\/[^/#]*\/|(?![^#]*\/\/))[^#]+)#(.*)$/.exec(text) ?? [];
   const [ref, afterRef] = fragment?.split('@') ?? [];
-  const [, place = address, skill = afterRef] = /^([\w.-]+\/[^@:]*[^@:/])@([^@]+)$/.exec(address) ?? [];
+  const [, place = address, skill = afterRef] = WITH_SKILL.map((form) => form.exec(address)).find(Boolean) ?? [];
   const spec = parsePlace(host, place);
   // In a web page's URL, the part after `#` is an anchor and not a ref.
   const isAnchor = !ref || ref === 'readme' || spec.refAndPath !== undefined || address.includes('?');

@@ -18,6 +18,8 @@ export type Use = [time: number, folder: string];
 interface Scanned {
   uses: Use[];
   skipped: number;
+  /** A log without one whole record says nothing of what was used. */
+  hasRecords: boolean;
 }
 
 /** Most logs hold no use, and are kept as their stamp alone. */
@@ -33,6 +35,7 @@ function take(line: Buffer, records: UsageRecords, into: Scanned): void {
     into.skipped++;
     return;
   }
+  into.hasRecords = true;
   const folders = records.usedIn(record);
   const time = Date.parse(String(valueAt(record, ['timestamp']) as string));
   if (!folders || (folders.length > 0 && Number.isNaN(time))) into.skipped++;
@@ -43,6 +46,7 @@ function take(line: Buffer, records: UsageRecords, into: Scanned): void {
 /** Searching the bytes for a mark is many times faster than splitting them into lines. */
 function takeMarked(lines: Buffer, records: UsageRecords, into: Scanned): void {
   const taken = new Set<number>();
+  into.hasRecords ||= lines.includes('}\n') || lines.includes('}\r\n');
   for (const mark of records.marks) {
     for (let at = lines.indexOf(mark); at !== -1; ) {
       const [start, end] = [lines.lastIndexOf(NEWLINE, at) + 1, lines.indexOf(NEWLINE, at)];
@@ -54,7 +58,7 @@ function takeMarked(lines: Buffer, records: UsageRecords, into: Scanned): void {
 }
 
 function scanLog(path: string, records: UsageRecords): Scanned {
-  const scanned: Scanned = { uses: [], skipped: 0 };
+  const scanned: Scanned = { uses: [], skipped: 0, hasRecords: false };
   buffer ??= Buffer.allocUnsafe(BUFFER_BYTES);
   const file = openSync(path, 'r');
   try {
@@ -89,13 +93,13 @@ function eachLog(folder: string, logName: string | undefined, visit: (path: stri
   }
 }
 
-/** The uses in a tool's logs from the time `since` on. `logs` counts the logs that were written in that time. */
+/** The uses in a tool's logs from the time `since` on. `logs` counts the logs with records that were written in that time. */
 export function readLogs(
   folder: string,
   records: UsageRecords,
   since: number,
   cache: LogCache,
-): Scanned & { logs: number } {
+): { uses: Use[]; skipped: number; logs: number } {
   const result = { uses: [] as Use[], skipped: 0, logs: 0 };
   // A resumed conversation repeats the records of the one before it.
   const timesByFolder = new Map<string, Set<number>>();
@@ -104,13 +108,17 @@ export function readLogs(
     const stamp = addStamp(0, stats);
     const key = path.slice(folder.length);
     const known = cache.get(key);
-    result.logs++;
-    if (known === stamp) return;
+    if (known === stamp) {
+      result.logs++;
+      return;
+    }
     const isKept = Array.isArray(known) && known[0] === stamp;
     const scanned = isKept ? known[1] : ifPossible(() => scanLog(path, records));
+    const isPlain = scanned?.hasRecords && scanned.uses.length + scanned.skipped === 0;
     // A log only grows, so any later write changes its stamp.
-    if (scanned && !isKept) cache.set(key, scanned.uses.length + scanned.skipped === 0 ? stamp : [stamp, scanned]);
-    result.skipped += scanned?.skipped ?? 1;
+    if (scanned && !isKept) cache.set(key, isPlain ? stamp : [stamp, scanned]);
+    if (scanned?.hasRecords) result.logs++;
+    result.skipped += scanned?.hasRecords ? scanned.skipped : Math.max(scanned?.skipped ?? 0, Math.sign(stats.size));
     for (const use of scanned?.uses ?? []) {
       const times = timesByFolder.get(use[1]) ?? new Set();
       if (use[0] < since || times.has(use[0])) continue;

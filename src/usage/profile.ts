@@ -6,18 +6,19 @@ import { ancestors, statsOf } from '../system/paths.ts';
 import { Failure } from '../system/problem.ts';
 import { DAY_MS } from '../system/time.ts';
 import { plural } from '../system/words.ts';
-import { readUsage, totalUses } from './usage.ts';
+import { readUsage, totalUses, unusedSkills } from './usage.ts';
 
 const changedAt = ({ real }: Skill): number =>
   Math.max(...[real, join(real, SKILL_FILE)].map((path) => statsOf(path)?.mtimeMs ?? 0));
 
-/** The store's skills that were used in the last `days`, and those too new to have had the chance. */
+/** The store's skills that were used in the last `days`, and those that are too new or have no records to judge by. */
 export async function skillsInUse(
   planned: Planned,
   days: number,
-): Promise<{ used: string[]; fresh: string[]; unknownIn: string[] }> {
+): Promise<{ used: string[]; undecided: string[]; unknownIn: string[] }> {
   const { survey } = planned;
-  const { skills, tools } = await readUsage(survey, await readTable(planned), days);
+  const usage = await readUsage(survey, await readTable(planned), days);
+  const { skills, tools } = usage;
   const unknownIn = tools.filter(({ isKnown }) => !isKnown).map(({ tool }) => tool.label);
   if (unknownIn.length === tools.length) {
     throw new Failure({
@@ -29,11 +30,12 @@ export async function skillsInUse(
   const usedFolders = skills.filter((skill) => totalUses(skill) > 0).flatMap(({ folders }) => [...folders]);
   // A skill that holds a used one has to stay on with it.
   const inUse = new Set(usedFolders.flatMap((folder) => ancestors(folder)));
+  const unused = new Set(unusedSkills(usage).flatMap(({ folders }) => [...folders]));
   const since = Date.now() - days * DAY_MS;
   const ids = (keep: (skill: Skill) => boolean): string[] => survey.store.skills.filter(keep).map(({ id }) => id);
   return {
     used: ids(({ real }) => inUse.has(real)),
-    fresh: ids((skill) => !inUse.has(skill.real) && changedAt(skill) >= since),
+    undecided: ids((skill) => !inUse.has(skill.real) && (!unused.has(skill.real) || changedAt(skill) >= since)),
     unknownIn,
   };
 }

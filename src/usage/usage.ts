@@ -24,6 +24,8 @@ export interface SkillUsage {
   lastUsed?: number;
   /** The real folders in which the tools find it. */
   folders: Set<string>;
+  /** The ids of the tools that load it. */
+  loadedBy: string[];
 }
 
 export interface ToolUsage {
@@ -45,15 +47,18 @@ export const totalUses = ({ uses }: SkillUsage): number =>
 function skillsOf({ rows, views }: Table): SkillUsage[] {
   const skills = rows.map(({ skill, cells, foreign }): SkillUsage => {
     const folders = [skill.real, ...[...cells.values()].flatMap(({ listing }) => listing?.real ?? [])];
-    return { id: skill.id, path: skill.path, inStore: !foreign, uses: {}, folders: new Set(folders) };
+    const loadedBy = [...cells].flatMap(([tool, { loads }]) => (loads ? tool.id : []));
+    return { id: skill.id, path: skill.path, inStore: !foreign, uses: {}, folders: new Set(folders), loadedBy };
   });
   const known = new Set(skills.flatMap(({ folders }) => [...folders]));
-  const others = views.flatMap(({ listings }) =>
-    listings.filter(({ loads, origin, real }) => loads && origin !== 'bundled' && !known.has(real)),
+  const others = views.flatMap(({ tool, listings }) =>
+    listings
+      .filter(({ loads, origin, real }) => loads && origin !== 'bundled' && !known.has(real))
+      .map((listing) => ({ ...listing, tool })),
   );
   for (const [id, group] of groupBy(others, ({ name }) => name)) {
-    const folders = new Set(group.map(({ real }) => real));
-    skills.push({ id, path: group[0]?.path ?? '', inStore: false, uses: {}, folders });
+    const [folders, loadedBy] = [new Set(group.map(({ real }) => real)), group.map(({ tool }) => tool.id)];
+    skills.push({ id, path: group[0]?.path ?? '', inStore: false, uses: {}, folders, loadedBy });
   }
   return skills;
 }
@@ -118,7 +123,10 @@ export async function readUsage(survey: Survey, table: Table, days?: number): Pr
   return { skills, tools };
 }
 
-/** None while no tool has records. */
+/** Only a tool that loads a skill can show it to be unused. For a skill that is off everywhere, any tool's records do. */
 export function unusedSkills({ skills, tools }: Usage): SkillUsage[] {
-  return tools.some(({ isKnown }) => isKnown) ? skills.filter((skill) => totalUses(skill) === 0) : [];
+  const known = tools.flatMap(({ tool, isKnown }) => (isKnown ? tool.id : []));
+  const isJudged = ({ loadedBy }: SkillUsage): boolean =>
+    known.some((id) => loadedBy.length === 0 || loadedBy.includes(id));
+  return skills.filter((skill) => totalUses(skill) === 0 && isJudged(skill));
 }

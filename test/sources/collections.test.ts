@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { skillText } from '../support/sandbox.ts';
 import { codesOf, countFetches, LOCK, machine, pinsOf, withUpstream } from '../support/upstream.ts';
@@ -107,6 +108,47 @@ describe('choosing', () => {
     );
   });
 
+  test('plugins with one SKILL.md and different scripts need a choice, and a plugin may be called "test"', () => {
+    const { home, url } = collection({
+      ...Object.fromEntries(
+        ['aws', 'gcp', 'twin'].flatMap((name) => [
+          [`plugins/${name}/skills/deploy/SKILL.md`, skillText('deploy')],
+          [`plugins/${name}/skills/deploy/go.sh`, `echo ${name === 'gcp' ? 'gcp' : 'aws'}`],
+        ]),
+      ),
+      'plugins/test/skills/unit/SKILL.md': skillText('unit'),
+    });
+    expect(reasonsOf(home.json('add', url, '--yes'))).toEqual({
+      'plugins/aws/skills/deploy': 'same-name',
+      'plugins/gcp/skills/deploy': 'same-name',
+      'plugins/twin/skills/deploy': 'build',
+    });
+    expect(home.list(STORE)).toEqual(['unit']);
+  });
+
+  test('a mistyped --exclude and a name that no tool accepts install nothing', () => {
+    const { home, url } = collection({ 'a/SKILL.md': skillText('a'), 'other/SKILL.md': skillText('other') });
+    expect(home.run('add', url, '--exclude', 'othr').stderr).toContain('Did you mean "other"?');
+    expect(codesOf(home.json('add', url, '--skill', 'a', '--as', 'Bad Name'))).toEqual(['bad-option']);
+    expect(home.list(STORE)).toEqual([]);
+    home.ok('add', `${url}@a`, '--exclude', 'other', '--exclude', 'later-*');
+    expect(home.list(STORE)).toEqual(['a']);
+  });
+
+  test('says so when the profile in use keeps a new skill off', () => {
+    const { home, url } = collection({ 'a/SKILL.md': skillText('a') });
+    home.config('profile = "few"\n[profiles.few]\nskills = []\n');
+    expect(home.ok('add', url).stdout).toMatch(/"few" keeps a off.*`skills-sync enable a`/);
+  });
+
+  test('taking one new upstream skill does not decline the others', () => {
+    const { home, url, publish } = withUpstream();
+    home.ok('add', url, '--yes');
+    publish({ 'c/SKILL.md': skillText('c'), 'd/SKILL.md': skillText('d') });
+    home.ok('add', url, '--skill', 'c');
+    expect(home.ok('update').stderr).toContain('1 new skill: d');
+  });
+
   test("--plugin brings commands and subagents, names what it leaves, and holds back a subagent's hooks", () => {
     const { home, url } = collection({
       '.claude-plugin/marketplace.json': JSON.stringify({
@@ -210,6 +252,60 @@ describe('what a skill needs', () => {
     expect(home.ok('add', url, '--skill', 'a').stdout).toContain('needed by a');
     expect(home.read(`${STORE}/a/../b/notes.md`)).toBe('notes');
     expect(home.list(STORE)).toEqual(['a', 'b']);
+  });
+
+  test('a shared folder, a path after a variable and a module without its ending all work once installed', () => {
+    const { home, url } = collection({
+      'skills/_shared/lib.sh': 'echo from-shell',
+      'skills/_shared/util.js': 'console.log("from-node")',
+      'skills/folder/SKILL.md': skillText('folder', 'Read all of `../_shared/`, and see `../shell/`.'),
+      'skills/shell/SKILL.md': skillText('shell'),
+      'skills/shell/bin/go.sh': 'DIR=$(dirname "$0")\n. "$DIR/../../_shared/lib.sh"\n',
+      'skills/node/SKILL.md': skillText('node'),
+      'skills/node/bin/go.js': "require('../../_shared/util');",
+    });
+    home.ok('add', url, '--yes');
+    const output = (program, script) => String(execFileSync(program, [home.path(`${STORE}/${script}`)])).trim();
+    expect([output('sh', 'shell/bin/go.sh'), output(process.execPath, 'node/bin/go.js')]).toEqual([
+      'from-shell',
+      'from-node',
+    ]);
+    expect(home.read(`${STORE}/folder/SKILL.md`)).toContain('`./_source/skills/_shared/`, and see `../shell/`');
+    expect(home.list(`${STORE}/folder/_source/skills/_shared`)).toEqual(['lib.sh', 'util.js']);
+    expect(reinstalled(home)).toEqual(home.snapshot(STORE));
+  });
+
+  test('a skill never reads the files of a namesake of the skill that it needs', () => {
+    const plugin = (name) => ({
+      [`plugins/${name}/skills/setup/SKILL.md`]: skillText('setup', `Set up ${name}.`),
+      [`plugins/${name}/skills/setup/notes.md`]: `${name} notes`,
+      [`plugins/${name}/skills/${name}/SKILL.md`]: skillText(name, 'Read `../setup/notes.md`.'),
+    });
+    const { home, url } = collection({
+      ...plugin('chat'),
+      ...plugin('mail'),
+      'skills/core/SKILL.md': skillText('core'),
+      'skills/core/rules.md': 'rules',
+      'skills/apply/SKILL.md': skillText('apply', 'Read `../core/rules.md`.'),
+    });
+    home.skill('core', { body: 'Mine.' });
+    expect(codesOf(home.json('add', url, '--skill', 'apply')).sort()).toEqual(['name-taken', 'unmet-need']);
+    expect(codesOf(home.json('add', url, '--yes'))).toEqual(['unmet-need']);
+    expect(home.list(STORE)).toEqual(['chat', 'core', 'mail']);
+    for (const name of ['chat', 'mail']) {
+      const [, path] = /`(.*)`/.exec(home.read(`${STORE}/${name}/SKILL.md`));
+      expect(home.read(`${STORE}/${name}/${path}`)).toBe(`${name} notes`);
+    }
+  });
+
+  test('a profile keeps the skills whose files its own skills need, but not all further reading', () => {
+    const home = machine();
+    home.skill('review', { body: 'Run ~/.claude/skills/kit/bin/go, and read ../basics/SKILL.md and ../gone/x.md.' });
+    home.skill('kit', { body: 'Load ../data/table.md.' });
+    home.skill('basics', { body: 'See also ../far/SKILL.md.' });
+    for (const name of ['data', 'far', 'gone']) home.skill(name);
+    for (const path of ['kit/bin/go', 'data/table.md']) home.write(`${STORE}/${path}`, '');
+    expect(home.json('profile', 'create', 'few', 'review').skills).toEqual(['basics', 'data', 'kit', 'review']);
   });
 
   test("a plain folder's packages come along, or are named; what git ignores is never borrowed", () => {

@@ -51,6 +51,23 @@ test('with no records the use is unknown, nothing is unused, and no profile is m
   expect(codes(home, 'profile', 'create', 'lean', '--used-in', '30')).toEqual(['usage-unknown']);
 });
 
+test('a log without a whole record shows nothing, and nor do the records of a tool that does not load the skill', () => {
+  const home = homeWith('a', 'b', 'c');
+  home.write(CLAUDE, 'garbage\n{"cut\n');
+  home.write(COPILOT, '');
+  for (let run = 0; run < 2; run++)
+    expect(home.json('usage')).toMatchObject({
+      unused: [],
+      tools: { claude: { known: false, skipped: 1 }, copilot: { known: false } },
+    });
+  home.ok('disable', 'b', '--tool', 'claude');
+  home.write(CLAUDE, jsonl(claudeUse(home.path('.claude/skills/a'))));
+  for (const path of ['b', 'b/SKILL.md', 'c', 'c/SKILL.md'])
+    fs.utimesSync(home.path(`.agents/skills/${path}`), daysAgo(90), daysAgo(90));
+  expect(home.json('usage').unused).toEqual(['c']);
+  expect(home.json('profile', 'create', 'lean', '--used-in', '30').skills).toEqual(['a', 'b']);
+});
+
 test('a use counts once, and being listed, quoted or not found is none', () => {
   const home = homeWith('a', 'b');
   const [a, b] = ['a', 'b'].map((name) => home.path(`.agents/skills/${name}`));

@@ -1,6 +1,8 @@
+import { isValidName } from '../../doctor/validate/specification.ts';
+import { nameOf } from '../../kinds/item.ts';
 import { planAdd } from '../../sources/add.ts';
 import { type Catalogue, openCatalogue } from '../../sources/catalogue.ts';
-import { type Choice, choose, needsChoice } from '../../sources/choose.ts';
+import { type Choice, checkExcluded, choose, needsChoice } from '../../sources/choose.ts';
 import { byName, noSkills, REASONS } from '../../sources/find.ts';
 import { portableSource, type Wish } from '../../sources/lock-file.ts';
 import { rememberSeen, seenKey } from '../../sources/newcomers.ts';
@@ -72,8 +74,11 @@ export async function run(invocation: Invocation<Options>): Promise<Report> {
   const { as, exclude, plugin } = options;
   const spec = parseSource(host, args[0] ?? '');
   checkRef(options.ref);
-  if (as !== undefined && !isSkillName(as))
-    throw badOption(`"${as}" cannot be the name of a skill.`, 'Give --as a plain folder name.');
+  if (as !== undefined && !(isSkillName(as) && isValidName(as)))
+    throw badOption(
+      `"${as}" cannot be the name of a skill.`,
+      'Use lower-case letters and digits, with single hyphens between them.',
+    );
   const wish = { skill: spec.skill ? [spec.skill, ...(options.skill ?? [])] : options.skill, exclude, plugin };
   return inSession(invocation, scopeOf(invocation), async (session) => {
     const catalogue = await openCatalogue(session, spec, options.ref ?? spec.ref);
@@ -92,11 +97,16 @@ export async function run(invocation: Invocation<Options>): Promise<Report> {
     }
     const changes = additions.flatMap((one) => one.changes);
     const passedOver = additions.flatMap((one) => one.passedOver);
+    const left = passedOver.map(({ name, path }) => ({ name: nameOf(name), path }));
+    await checkExcluded(snapshot.source, [...catalogue.offers, ...choice.chosen, ...left], exclude);
     if (changes.length + choice.chosen.length === 0) throw nothingToTake(snapshot.source, { ...choice, passedOver });
     const report = await conclude(invocation, session, changes, { ...options, passedOver });
     const source = portableSource(host, session.scope, snapshot.source);
+    const key = seenKey({ source, ref });
+    // Naming one of a source's new skills does not decline the others.
+    const addsToEarlier = (wish.skill || plugin) && [...session.lock.pins.values()].some((pin) => seenKey(pin) === key);
     if (!options.dryRun && !report.unsettled)
-      rememberSeen(session, { [seenKey({ source, ref })]: skillPaths(snapshot) });
+      rememberSeen(session, addsToEarlier ? {} : { [key]: skillPaths(snapshot) });
     return { ...report, problems: [...report.problems, ...pluginNotes(snapshot.source, choice)] };
   });
 }

@@ -15,7 +15,7 @@ import { readTable, tableProblems } from '../../status/table.ts';
 import { look, reconcile } from '../../sync/reconcile.ts';
 import { type Reusable } from '../../sync/request.ts';
 import { type Problem, UsageFailure } from '../../system/problem.ts';
-import { commandFor, plural } from '../../system/words.ts';
+import { commandFor, plural, someOf } from '../../system/words.ts';
 import { checkTools, daysOf, withLocal } from '../arguments.ts';
 import { budgetsJson, meterLines } from '../budget.ts';
 import { heading, outcomeReport } from '../changes.ts';
@@ -100,16 +100,21 @@ async function create(invocation: ProfileInvocation, name: string, patterns: str
   for (const pattern of patterns) if ((await matchSkills(pattern, ids)).length === 0) throw unknownSkill(pattern, ids);
   const inUse =
     days === undefined ? undefined : await (await import('../../usage/profile.ts')).skillsInUse(planned, days);
-  const { used = [], fresh = [], unknownIn = [] } = inUse ?? {};
-  const skills = [...new Set([...patterns, ...used, ...(options.onlyUsed ? [] : fresh)])].sort();
+  const { used = [], undecided = [], unknownIn = [] } = inUse ?? {};
+  const chosen = [...new Set([...patterns, ...used, ...(options.onlyUsed ? [] : undecided)])];
+  const { skillsNeededBy } = await import('../../sources/mentions.ts');
+  const needed = skillsNeededBy(planned.survey.store, await profileSkills(chosen, ids));
+  const skills = [...chosen, ...needed].sort();
   const steps = [definingProfile(name, skills, options.local)];
   const report = outcomeReport(await reconcile(host, scope, { ...requestOf(invocation), steps }), options.dryRun);
   const kept = await profileSkills(skills, ids);
   const sentences = [
     `"${name}" has ${kept.length} of ${plural(ids.length, 'skill')}.`,
-    inUse &&
-      `In the last ${plural(days ?? 0, 'day')}, ${used.length} were used, and ${fresh.length} others were added or changed.`,
-    fresh.length > 0 && !options.onlyUsed && 'To leave those out, run this again with --only-used.',
+    inUse && `You used ${used.length} in the last ${plural(days ?? 0, 'day')}.`,
+    undecided.length > 0 &&
+      !options.onlyUsed &&
+      `It also keeps ${undecided.length} that are newer than that, or whose use is unknown; --only-used leaves those out.`,
+    needed.length > 0 && `It keeps ${someOf(needed, 3)}, whose files the others need.`,
     unknownIn.length > 0 && `There are no records of ${unknownIn.join(', ')}.`,
     `Use it with ${commandFor('profile use', name, ...(options.local ? ['--local'] : []), ...(options.global ? ['--global'] : []))}.`,
   ];

@@ -42,6 +42,10 @@ function checkText({ fields }: Frontmatter, key: keyof typeof MAX_LENGTHS): Rema
     : [];
 }
 
+export function isValidName(name: string): boolean {
+  return name === name.toLowerCase() && /^[\p{L}\p{N}]+(?:-[\p{L}\p{N}]+)*$/u.test(name);
+}
+
 function checkName({ fields }: Frontmatter, folderName: string): Remark[] {
   const { value, line } = fields.get('name') ?? {};
   const name = typeof value === 'string' ? value.trim().normalize('NFKC') : '';
@@ -51,7 +55,7 @@ function checkName({ fields }: Frontmatter, folderName: string): Remark[] {
     const fix = `If it need not be called as "${name}", name it "${folderName}".`;
     return [{ code: 'name-invalid', severity: 'note', line, message, fix }];
   }
-  if (name && (name !== name.toLowerCase() || !/^[\p{L}\p{N}]+(?:-[\p{L}\p{N}]+)*$/u.test(name))) {
+  if (name && !isValidName(name)) {
     const message = 'A name is lower-case letters and digits, with single hyphens between them.';
     remarks.push({ code: 'name-invalid', severity: 'error', line, message, fix: 'Rename the skill and its folder.' });
   }
