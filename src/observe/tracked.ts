@@ -13,6 +13,9 @@ import { listTree } from '../trees/tree.ts';
 /** A word with a dot or a slash in it, such as `.env`, `keys/api.pem` or `output/`. */
 const FILE_NAME = /[\w.-]{0,80}[./][\w./-]{0,200}/g;
 
+/** Marks a file that people copy and fill in, as in `.env.example` or `config.sample.json`. */
+const SAMPLE_MARK = /[._-](example|sample|template|dist)(?=\.\w+$|$)/;
+
 const isJunk = (path: string): boolean =>
   path.split('/').some((name) => JUNK.has(name) || /\.py\W?co?d?\W?$/.test(name));
 
@@ -40,7 +43,7 @@ function ruleNaming({ checkout }: Repository, folder: string, tracked: readonly 
   return undefined;
 }
 
-/** The folder, the files that it has, and those that its texts mention. */
+/** The folder, the files that it has or has samples of, and those that its texts mention. */
 function spotsOf(folder: string): Spot[] {
   const own = ifPossible(() => listTree(folder).entries) ?? [];
   const words = (ifPossible(() => textsOf(folder)) ?? []).flatMap(({ text }) =>
@@ -52,6 +55,7 @@ function spotsOf(folder: string): Spot[] {
   });
   return [
     ...own.map(({ path, stats }) => ({ path: join(folder, path), isFolder: stats.isDirectory() })),
+    ...own.flatMap(({ path }) => (SAMPLE_MARK.test(path) ? { path: join(folder, path.replace(SAMPLE_MARK, '')) } : [])),
     ...[...new Set(mentioned)].map((name) => ({ path: resolve(folder, name), isFolder: name.endsWith('/') })),
   ];
 }

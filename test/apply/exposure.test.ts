@@ -229,6 +229,7 @@ describe("a teammate's pull deletes nothing", () => {
     ['names it from anywhere', '**/deploy/.env\n', {}],
     ['matches a file that the skill has', '.env\n', { files: SECRET }],
     ['matches a file that the skill mentions', '.env\n', { body: 'Put your token into .env.' }],
+    ['matches a file that the skill has a sample of', '**/.env\n', { files: { '.env.example': 'TOKEN=' } }],
     ['lies in the skill', '', { files: { '.gitignore': '.env\n' } }],
   ])('where a rule %s', (_, rules, skill) => {
     const project = projectWith(rules, CLAUDE, skill);
