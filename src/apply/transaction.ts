@@ -30,6 +30,7 @@ import { type Applied, type ApplyHooks, applyActions, applyStaged } from './appl
 import { guardActions } from './guard.ts';
 import { withJunctions } from './links.ts';
 import { withPackagesInherited } from './packages.ts';
+import { strandedShell } from './stranded-shell.ts';
 import { Workbench } from './workbench.ts';
 
 const STEPS_PER_PROGRESS = 16;
@@ -155,7 +156,8 @@ export class Transaction {
     const first = await this.take(guarded.excludes, caches, failureTakes);
     const due = hasErrors(first.problems) ? [] : guarded.actions;
     const { done, problems } = await this.take(due, caches, failureTakes, progress, atomic);
-    return { done: first.done.concat(done), problems: [...guarded.problems, ...first.problems, ...problems] };
+    const all = [...guarded.problems, ...first.problems, ...problems, ...strandedShell(this.host, done)];
+    return { done: first.done.concat(done), problems: all };
   }
 
   private async take(

@@ -126,8 +126,8 @@ export async function execute(spec: CommandSpec, command: Command, argv: readonl
   } catch (error) {
     let problem = toProblem(error, (error as NodeJS.ErrnoException).path ?? '');
     if (error instanceof UnknownItem) {
-      const { pointToPackage } = await import('./package-owner.ts');
-      problem = await pointToPackage(host, error, command, argv).catch(() => problem);
+      const { explainUnknown } = await import('./unknown-item.ts');
+      problem = await explainUnknown(host, error, command, argv).catch(() => problem);
     }
     if (options.json) present(host, { json: {}, lines: [], problems: [problem] }, true);
     present(host, { json: {}, lines: [], problems: [problem] }, false);

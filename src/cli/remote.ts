@@ -1,5 +1,6 @@
 import { loadLayers } from '../config/layers.ts';
 import { userScope } from '../config/scope.ts';
+import { surveyUnadopted } from '../kinds/skills/candidates.ts';
 import { type Exchanged, type ExchangeOptions, exchange, stayingProblems } from '../remote/exchange.ts';
 import { remoteOf } from '../remote/settings.ts';
 import { withScratch } from '../sources/scratch.ts';
@@ -24,6 +25,15 @@ function sentLines({ sent }: Exchanged, dryRun?: boolean): Line[] {
     wrap(`${change}: ${someOf([...new Set(items.map(({ id }) => id))], 10)}`, '  '),
   );
   return [`${dryRun ? 'Would push' : 'Pushed'} ${plural(sent.length, 'change')}:`, ...lines];
+}
+
+function unadoptedLines({ outcome: { survey, caches } }: Exchanged): Line[] {
+  const names = surveyUnadopted(survey, caches.trees).unadopted.flatMap(([first]) => first?.id ?? []);
+  if (names.length === 0) return [];
+  return wrap(
+    `Only the store is pushed, which lacks ${someOf(names)}. Take those in with \`skills-sync adopt --global\`.`,
+    '',
+  );
 }
 
 /** A loss that has just been pushed is no longer this machine's alone. */
@@ -79,6 +89,7 @@ export async function exchangeReport(invocation: Invocation, { url, prune, steps
     ...report,
     json: { ...report.json, remote: remote.source, pushed: sent, notPushed: staying },
     lines: [...report.lines, ...(given.action === 'push' ? sentLines(exchanged, options.dryRun) : [])],
+    closing: given.action === 'push' ? unadoptedLines(exchanged) : [],
     problems: [
       ...report.problems.map((problem) => (options.dryRun ? problem : withPushedLosses(problem, exchanged))),
       ...stayingProblems(exchanged, remote.source),

@@ -139,6 +139,7 @@ describe('plain arguments', () => {
   test.each([
     'npx -y repomix --mcp',
     'php artisan boost:mcp',
+    'docker mcp gateway run',
     'npx shadcn@latest mcp',
     'cmd /c npx -y task-master-ai',
     'uvx --from serena serena start-mcp-server --context ide-assistant',

@@ -2,7 +2,7 @@ import { renameSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { skillText } from '../support/sandbox.ts';
 import { LOCK } from '../support/upstream.ts';
-import { append, CONFIG, codes, replace, twoMachines } from './machines.ts';
+import { append, CONFIG, codes, replace, twoMachines, world } from './machines.ts';
 
 const LINES = 'one\ntwo\nthree\nfour\nfive\n';
 const NOTES = '.agents/skills/pdf/notes.md';
@@ -214,4 +214,12 @@ test('rules and hooks travel, with the script that a hook runs', () => {
   expect(b.snapshot('.agents/files')).toEqual(a.snapshot('.agents/files'));
   expect(b.read('.claude/rules/web/style.md')).toContain('Use tabs.');
   expect(b.read('.claude/settings.json')).toContain('format.sh');
+});
+
+test('push names the skills that stay behind because they are not in the store', () => {
+  const { first, url } = world();
+  first.skill('stray', { root: '.claude/skills' });
+  expect(first.ok('push', url).stdout).toMatch(/lacks stray[^]*skills-sync adopt --global/);
+  first.ok('adopt', '--global', '--yes');
+  expect(first.ok('push').stdout).not.toContain('lacks');
 });

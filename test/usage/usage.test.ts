@@ -68,6 +68,13 @@ test('a log without a whole record shows nothing, and nor do the records of a to
   expect(home.json('profile', 'create', 'lean', '--used-in', '30').skills).toEqual(['a', 'b']);
 });
 
+test('no profile is advised or made that would switch every skill off', () => {
+  const home = homeWith('a');
+  home.write(CLAUDE, jsonl({ type: 'user' }));
+  expect(home.ok('usage').stdout).toMatch(/Unused: a(?![^]*profile create)/);
+  expect(codes(home, 'profile', 'create', 'lean', '--used-in', '30', '--only-used')).toEqual(['usage-unknown']);
+});
+
 test('a use counts once, and being listed, quoted or not found is none', () => {
   const home = homeWith('a', 'b');
   const [a, b] = ['a', 'b'].map((name) => home.path(`.agents/skills/${name}`));

@@ -15,7 +15,7 @@ import type { Invocation, Report } from '../command.ts';
 import { requestOf, scopeOf } from '../invocation.ts';
 import { patchLines } from '../patch.ts';
 import { firstOf, orBriefly } from '../screen.ts';
-import type { Line } from '../text.ts';
+import { type Line, wrap } from '../text.ts';
 
 interface Comparison {
   skill: string;
@@ -105,6 +105,13 @@ export async function run(invocation: Invocation<{ at?: string }>): Promise<Repo
       ...(changes.length > 0 ? ['', '`skills-sync sync` would:', ...changeLines(scope, changes, host.home)] : []),
     ],
     problems,
+    closing:
+      name === undefined || unsettled
+        ? []
+        : wrap(
+            `The tools have what the store has. To compare with an earlier version, add --at and a number from ${commandFor('versions', name)}.`,
+            '',
+          ),
     unsettled,
   };
 }

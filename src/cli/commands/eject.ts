@@ -44,7 +44,8 @@ export async function run(invocation: Invocation): Promise<Report> {
   // The root goes last, so that it is still managed if a package fails.
   const scopes = [...packages, scope];
   const more = packages.length > 0 ? ` and in ${plural(packages.length, 'package')}` : '';
-  if (options.dryRun || !options.yes) {
+  const isPlanShown = options.dryRun || !options.yes;
+  if (isPlanShown) {
     const summary = `ejecting ends all syncing here${more}, and \`undo\` with it.`;
     const preview = reportOf(invocation, scope, await previewAll(host, scopes), summary);
     if (options.dryRun || hasErrors(preview.problems)) return preview;
@@ -56,5 +57,6 @@ export async function run(invocation: Invocation): Promise<Report> {
   }
   const ejection = await ejectAll(host, scopes, requestOf(invocation));
   const done = more ? `ejected here${more}.` : 'ejected.';
-  return reportOf(invocation, scope, ejection, ejection.done ? done : 'not ejected; it is still managed.');
+  const report = reportOf(invocation, scope, ejection, ejection.done ? done : 'not ejected; it is still managed.');
+  return isPlanShown && ejection.done ? { ...report, lines: [heading(scope, done)] } : report;
 }

@@ -14,7 +14,7 @@ import { measureBudgets } from '../../status/budget.ts';
 import { readTable, tableProblems } from '../../status/table.ts';
 import { look, reconcile } from '../../sync/reconcile.ts';
 import { type Reusable } from '../../sync/request.ts';
-import { type Problem, UsageFailure } from '../../system/problem.ts';
+import { Failure, type Problem, UsageFailure } from '../../system/problem.ts';
 import { commandFor, plural, someOf } from '../../system/words.ts';
 import { checkTools, daysOf, withLocal } from '../arguments.ts';
 import { budgetsJson, meterLines } from '../budget.ts';
@@ -102,6 +102,10 @@ async function create(invocation: ProfileInvocation, name: string, patterns: str
     days === undefined ? undefined : await (await import('../../usage/profile.ts')).skillsInUse(planned, days);
   const { used = [], undecided = [], unknownIn = [] } = inUse ?? {};
   const chosen = [...new Set([...patterns, ...used, ...(options.onlyUsed ? [] : undecided)])];
+  if (chosen.length === 0) {
+    const message = `The records show no use of any skill in the last ${plural(days ?? 0, 'day')}, so this profile would switch them all off.`;
+    throw new Failure({ code: 'usage-unknown', message, fix: 'Give --used-in more days, or name the skills.' });
+  }
   const { skillsNeededBy } = await import('../../sources/mentions.ts');
   const needed = skillsNeededBy(planned.survey.store, await profileSkills(chosen, ids));
   const skills = [...chosen, ...needed].sort();

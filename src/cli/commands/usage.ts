@@ -93,7 +93,8 @@ export async function run(invocation: Invocation<{ days?: string }>): Promise<Re
         : '';
     lines.push('', ...wrap(`Unused: ${names}. How full each listing is:`, ''), ...meterLines(budgets, share));
     const create = `\`skills-sync profile create lean --used-in ${days ?? 30} --only-used\``;
-    lines.push(...wrap(`Keep only the used ones with ${create}, then \`skills-sync profile use lean\`.`, ''));
+    if (used.some(({ inStore }) => inStore))
+      lines.push(...wrap(`Keep only the used ones with ${create}, then \`skills-sync profile use lean\`.`, ''));
   }
   const tools = usage.tools.map(({ tool, isKnown, isEstimate, skipped }) => {
     const budget = budgets.find((one) => one.tool === tool);

@@ -3,7 +3,7 @@ import { type Server, settingsOf } from './item.ts';
 // A password can be any word under any name. So what may be shared unasked is listed here, and the rest is not.
 const WORDS = new Set(
   `true false yes no on off none auto all trace debug info warn warning error development production
-   stdio http sse streamable-http mcp localhost 127.0.0.1 0.0.0.0 run exec start serve server tool application/json text/event-stream`.split(
+   stdio http sse streamable-http mcp localhost 127.0.0.1 0.0.0.0 run exec start serve server gateway tool application/json text/event-stream`.split(
     /\s+/,
   ),
 );
