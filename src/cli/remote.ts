@@ -31,7 +31,7 @@ function unadoptedLines({ outcome: { survey, caches } }: Exchanged): Line[] {
   const names = surveyUnadopted(survey, caches.trees).unadopted.flatMap(([first]) => first?.id ?? []);
   if (names.length === 0) return [];
   return wrap(
-    `Only the store is pushed, which lacks ${someOf(names)}. Take those in with \`skills-sync adopt --global\`.`,
+    `These skills are not in the store, so they were not pushed: ${someOf(names)}. Move them there with \`skills-sync adopt --global\`.`,
     '',
   );
 }

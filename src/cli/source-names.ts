@@ -1,10 +1,10 @@
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { type Scope, userScope } from '../config/scope.ts';
 import { nameOf } from '../kinds/item.ts';
-import { subagentsFolder } from '../kinds/subagents/folders.ts';
+import { subagentFile } from '../kinds/subagents/folders.ts';
+import { digestOfFile } from '../sources/content.ts';
 import { locateSource, readLock } from '../sources/lock-file.ts';
 import { parseSource, sourceKey } from '../sources/spec.ts';
-import { isGone } from '../system/files.ts';
 import { expandPath, type Host } from '../system/host.ts';
 import { realPath } from '../system/paths.ts';
 import { ifPossible } from '../system/problem.ts';
@@ -16,9 +16,11 @@ function itemsFrom(host: Host, scope: Scope, text: string): string[] {
   const { source, path, skill } = ifPossible(() => parseSource(host, text)) ?? {
     source: realPath(expandPath(host, text, host.cwd)),
   };
-  const { pins = [], brought = [] } = ifPossible(() => readLock(host, scope)) ?? {};
-  // Nothing reports a subagent that was deleted by hand as missing, so naming its source must not fail over it.
-  const kept = [...brought].filter(([id]) => !isGone(join(subagentsFolder(scope), `${nameOf(id)}.md`)));
+  const { pins = [], unpinned = [] } = ifPossible(() => readLock(host, scope)) ?? {};
+  // A subagent that was edited or replaced since is the user's own.
+  const kept = [...unpinned].filter(
+    ([id, { digest }]) => ifPossible(() => digestOfFile(readFileSync(subagentFile(scope, nameOf(id))))) === digest,
+  );
   return [...pins, ...kept]
     .filter(([, pin]) => sourceKey(locateSource(host, scope, pin.source)) === sourceKey(source))
     .filter(([name, pin]) => (!path || `${pin.path}/`.startsWith(`${path}/`)) && (skill ?? name) === name)

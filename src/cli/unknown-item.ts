@@ -9,6 +9,7 @@ import { look } from '../sync/reconcile.ts';
 import type { Host } from '../system/host.ts';
 import { portablePath } from '../system/paths.ts';
 import type { Problem, UnknownItem } from '../system/problem.ts';
+import { didYouMean } from '../system/suggest.ts';
 import { someOf } from '../system/words.ts';
 
 /** For a name that a monorepo's root does not know: the packages that have it, and the command to run there. */
@@ -48,7 +49,7 @@ async function pointToKind(
 ): Promise<Problem | undefined> {
   const { survey } = await look(host, findScope(host, command.optsWithGlobals().global ? 'user' : 'nearest'));
   const item = survey.items.find(({ id }) => id !== typed && nameOf(id) === typed);
-  return item && { ...problem, fix: `Did you mean "${item.id}"? Any item but a skill is named with its kind.` };
+  return item && { ...problem, fix: didYouMean(typed, [item.id]).trim() };
 }
 
 /** Looks further than the command did for what an unknown name may mean. */

@@ -1,25 +1,17 @@
 import { shellWord } from '../platform/quoting.ts';
 import { foldName } from '../system/paths.ts';
-import { commandFor, someOf } from '../system/words.ts';
+import { commandFor } from '../system/words.ts';
 import type { Catalogue } from './catalogue.ts';
 import { attempt, type Change, newSkill, type Version, versionOf } from './change.ts';
 import { buildNotes, type Choice, type PassedOver, passed } from './choose.ts';
 import { digestOf, readContent } from './content.ts';
 import { findOffers, type Offer } from './find.ts';
-import { type Pin, portableSource } from './lock-file.ts';
+import { isSamePlace, type Pin, portableSource } from './lock-file.ts';
+import { refuseNamesakes } from './needed-skills.ts';
 import { checkStorable, isSkillName, unsafe } from './refusals.ts';
 import { nameTaken, type Session, storeSkill } from './session.ts';
-import { sourceKey } from './spec.ts';
+import { SourceTree } from './source-tree.ts';
 import { readSkills } from './take.ts';
-
-function isSamePlace(a: Pin, b: Pick<Pin, 'source' | 'path'>): boolean {
-  return sourceKey(a.source) === sourceKey(b.source) && a.path === b.path;
-}
-
-/** A skill of that name from anywhere else may hold quite different files. */
-function isInstalledFrom({ store, lock }: Session, name: string, source: string): boolean {
-  return store.byId.has(name) && sourceKey(lock.pins.get(name)?.source ?? '') === sourceKey(source);
-}
 
 function addedSkill(session: Session, name: string, to: Version): Change {
   const skill = storeSkill(session, name);
@@ -66,11 +58,11 @@ export async function planAdd(
   const pins = [...session.lock.pins];
   const changes: Change[] = [];
   const taken: PassedOver[] = [];
-  const names = new Set(chosen.map(({ name }) => foldName(as ?? name)));
+  const coming = new Map(chosen.map((offer) => [foldName(as ?? offer.name), offer]));
   const neededBy = new Map<Offer, string>();
   const isDue = ({ name, path }: Offer): boolean =>
-    !names.has(foldName(name)) &&
-    !isInstalledFrom(session, name, source) &&
+    !coming.has(foldName(name)) &&
+    !session.store.byId.has(name) &&
     !choice.passedOver.some((one) => one.path === path && one.reason === 'excluded');
 
   for (let round = chosen; round.length > 0; ) {
@@ -83,7 +75,8 @@ export async function planAdd(
     for (const offer of round) {
       const { path } = offer;
       const needer = neededBy.get(offer);
-      const [pinnedName, pin] = pins.find(([, one]) => isSamePlace(one, { source, path })) ?? [];
+      // A needed skill is found by its own name, even if it is also installed under another.
+      const [pinnedName, pin] = (!needer && pins.find(([, one]) => isSamePlace(one, { source, path }))) || [];
       const newName = needer ? undefined : as;
       const name = newName ?? pinnedName ?? offer.name;
       session.scratch.progress(`Reviewing ${name}`);
@@ -93,15 +86,16 @@ export async function planAdd(
         const place = { source, path, ref, commit: snapshot.commit, as: newName ?? pin?.as, follow };
         const to = versionOf(place, await take({ ...place, completed: true }));
         const added = addedSkill(session, name, to);
+        if (added.state === 'new') await refuseNamesakes(session, await SourceTree.of(snapshot), to, coming);
         const notes = added.state === 'new' ? buildNotes(source, offer, offers) : [];
         return { ...added, problems: [...added.problems, ...notes], neededBy: needer };
       });
       const isDuplicate = change.problems[0]?.code === 'name-taken' && chosen.length > 1 && !named.has(offer);
       if (isDuplicate) taken.push(passed(offer, pin ? 'outdated' : 'taken'));
       else changes.push(change);
-      for (const needed of change.state === 'new' ? (change.to?.needs ?? []) : []) {
+      for (const needed of change.state === 'new' ? (change.to?.needs?.keys() ?? []) : []) {
         if (!isDue(needed)) continue;
-        names.add(foldName(needed.name));
+        coming.set(foldName(needed.name), needed);
         neededBy.set(needed, name);
         next.push(needed);
       }
@@ -110,31 +104,4 @@ export async function planAdd(
   }
   const brought = new Set([...neededBy.keys()].map(({ path }) => path));
   return { changes, passedOver: [...choice.passedOver.filter(({ path }) => !brought.has(path)), ...taken] };
-}
-
-/** Drops each new skill that depends on a skill that will be missing, and then the dependencies that nothing needs. */
-export function withNeedsMet(session: Session, planned: readonly Change[]): Change[] {
-  const coming = new Map(planned.filter(({ state }) => state !== 'refused').map(({ skill, to }) => [skill, to]));
-  const isOnItsWay = (name: string, source: string): boolean => coming.get(name)?.pin.source === source;
-  const changes = planned.flatMap((change): Change[] => {
-    const { skill, state, to, neededBy } = change;
-    if (state !== 'new' || !to) return [change];
-    if (neededBy && !coming.has(neededBy)) return [];
-    const missing = (to.needs ?? [])
-      .map(({ name }) => name)
-      .filter((name) => !isOnItsWay(name, to.pin.source) && !isInstalledFrom(session, name, to.pin.source));
-    if (missing.length === 0) return [change];
-    const message = `"${skill}" needs files of the skill ${someOf(missing)}, which is not installed from this source, so it was left out.`;
-    const problem = {
-      code: 'unmet-need',
-      severity: 'error',
-      path: to.pin.source,
-      skill,
-      message,
-      fix: 'Add that skill first, under its own name.',
-    } as const;
-    return [{ ...change, state: 'refused', put: undefined, problems: [problem] }];
-  });
-  const isSettled = changes.length === planned.length && changes.every((change, index) => change === planned[index]);
-  return isSettled ? changes : withNeedsMet(session, changes);
 }

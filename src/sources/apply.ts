@@ -36,12 +36,12 @@ export async function applyChanges(session: Session, changes: readonly Change[],
   if (!request.dryRun) prepareMerges(session, changes);
   const puts = changes.flatMap(({ put }) => (put ? [put] : []));
   const pins = new Map(changes.flatMap(({ skill, to, draft }) => (to && !draft ? [[skill, to.pin] as const] : [])));
-  const brought = new Map(changes.flatMap(({ skill, brought }) => (brought ? [[skill, brought] as const] : [])));
+  const unpinned = new Map(changes.flatMap(({ skill, unpinned }) => (unpinned ? [[skill, unpinned] as const] : [])));
   const settings = changes.find((change) => change.settings)?.settings ?? [];
   const outcome = await reconcile(scratch.host, scope, {
     ...request,
     steps: [
-      () => ({ actions: [...settings, ...puts, ...pinActions(scratch.host, scope, pins, brought)], atomic: true }),
+      () => ({ actions: [...settings, ...puts, ...pinActions(scratch.host, scope, pins, unpinned)], atomic: true }),
     ],
   });
   return {

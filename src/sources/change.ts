@@ -42,8 +42,8 @@ export interface Change {
   from?: Pin;
   /** The version to pin, unless there is a clash. */
   to?: Version;
-  /** For the lock, if the item gets no pin. */
-  brought?: Provenance;
+  /** A plugin's subagent gets no pin, but the lock notes where it came from. */
+  unpinned?: Provenance;
   /** Replaces the skill in the store. */
   put?: Put;
   /** What else has to be written with it. */

@@ -58,7 +58,7 @@ function otherSkillFiles({ offers, folder }: SourceSkill): string[] {
 export async function completed(
   skill: SourceSkill,
   plain: Files,
-): Promise<{ content: Files; needs: Offer[]; isChanged: boolean }> {
+): Promise<{ content: Files; needs: Needs['skills']; isChanged: boolean }> {
   const { tree, offers, folder, label, load } = skill;
   const files = new Map(plain);
   const loadCopies = (copies: readonly Copy[]): Promise<Files> => {
@@ -94,7 +94,7 @@ export async function completed(
   }
   return {
     content: files,
-    needs: offers.filter(({ path }) => needs.skills.has(path)),
+    needs: needs.skills,
     isChanged: files.size !== plain.size || [...files].some(([path, file]) => plain.get(path) !== file),
   };
 }

@@ -47,6 +47,8 @@ export function digestOf(content: Files): string {
   return `sha256:${digest.digest('hex')}`;
 }
 
+export const digestOfFile = (bytes: Buffer): string => digestOf(new Map([['', { kind: 'f', bytes }]]));
+
 export function fingerprintOf({ kind, bytes }: FileData): string {
   return `${kind} ${blobId(bytes)}`;
 }

@@ -38,7 +38,7 @@ export interface Offer {
   description: string;
   /** Its SKILL.md. */
   text: string;
-  /** Stands for all its files. Set only where two plugins have a skill of this name. */
+  /** The digest of its files. Set only where two plugins have a skill of this name. */
   digest?: string;
   /** Set if it is taken only when it is named. */
   hidden?: Reason;

@@ -21,7 +21,7 @@ import { leavesItsProject } from '../tools/site.ts';
 import type { LastPin } from '../versions/catalog.ts';
 import { type Fingerprints, sortedByPath } from './content.ts';
 import { isPlainPath, isSkillName } from './refusals.ts';
-import { isArchive, isGitUrl, isRef } from './spec.ts';
+import { isArchive, isGitUrl, isRef, sourceKey } from './spec.ts';
 
 const LOCK_VERSION = 1;
 
@@ -32,12 +32,13 @@ export interface Wish {
   plugin?: string[];
 }
 
-/** Where an item was taken from. */
+/** Where an item was taken from, and what it held then. */
 export interface Provenance {
   /** A git URL, or a folder that starts with "./", "../", "~/" or the root. */
   source: string;
   /** The item's folder or file in the source; "." for the top. */
   path: string;
+  digest: string;
 }
 
 /** One version of one upstream skill. */
@@ -51,7 +52,6 @@ export interface Pin extends Provenance {
   completed?: true;
   /** Which of the skills that the source gains `update` offers. */
   follow?: Wish & { below?: string };
-  digest: string;
   files: Fingerprints;
 }
 
@@ -63,7 +63,7 @@ type Wanted<Entry> = ReadonlyMap<string, Entry | undefined>;
 interface Locked {
   pins: Pins;
   /** The items that came with a plugin and have no pin, by id. */
-  brought: ReadonlyMap<string, Provenance>;
+  unpinned: ReadonlyMap<string, Provenance>;
 }
 
 export interface LockFile extends Locked {
@@ -87,7 +87,11 @@ function isSource(source: string): boolean {
 
 const names = v.optional(v.array(v.string('must be a text'), 'must be a list'));
 const folder = text((path) => path === '.' || isPlainPath(path), 'a folder inside the source');
-const provenance = { source: text(isSource, 'a git URL without credentials, or a folder'), path: folder };
+const provenance = {
+  source: text(isSource, 'a git URL without credentials, or a folder'),
+  path: folder,
+  digest: text((digest) => /^sha256:[\da-f]{64}$/.test(digest), '"sha256:" and 64 hex digits'),
+};
 
 export const pinSchema = v.pipe(
   v.strictObject(
@@ -100,7 +104,6 @@ export const pinSchema = v.pipe(
       follow: v.optional(
         v.strictObject({ skill: names, exclude: names, plugin: names, below: v.optional(folder) }, 'is unknown'),
       ),
-      digest: text((digest) => /^sha256:[\da-f]{64}$/.test(digest), '"sha256:" and 64 hex digits'),
       files: tableOf(
         text((fingerprint) => /^[fxl] [\da-f]{40}$/.test(fingerprint), 'f, x or l, and a blob id'),
         text(isPlainPath, 'a path inside the skill'),
@@ -120,7 +123,7 @@ const lockSchema = v.strictObject(
     version: v.literal(LOCK_VERSION, `must be ${LOCK_VERSION}`),
     // Undoing the first pin takes the empty table with it.
     skills: v.optional(tableOf(pinSchema, text(isSkillName, 'a plain folder name'), AN_OBJECT), {}),
-    brought: v.optional(
+    unpinned: v.optional(
       tableOf(v.strictObject(provenance, 'is missing or unknown'), text(isPlainPath, "an item's id"), AN_OBJECT),
       {},
     ),
@@ -130,14 +133,14 @@ const lockSchema = v.strictObject(
 
 /** A lock may come from a cloned repository, so each field is checked before git or the file system sees it. */
 export function parseLock(text: string | undefined, path: string): Locked {
-  if (!text?.trim()) return { pins: new Map(), brought: new Map() };
+  if (!text?.trim()) return { pins: new Map(), unpinned: new Map() };
   const document = parseDocument(text, 'json', path);
   if (typeof document.version === 'number' && document.version > LOCK_VERSION) {
     const message = `A newer skills-sync wrote this file (format ${document.version}).`;
     throw new UsageFailure({ code: 'bad-lock', path, message, fix: 'Upgrade skills-sync.' });
   }
   const result = v.safeParse(lockSchema, document, { abortEarly: true });
-  if (result.success) return { pins: result.output.skills, brought: result.output.brought };
+  if (result.success) return { pins: result.output.skills, unpinned: result.output.unpinned };
   const [issue] = result.issues;
   const message = `${v.getDotPath(issue)} ${issue.message}.`;
   throw new UsageFailure({ code: 'bad-lock', path, message, fix: 'Correct it, or restore the file from git.' });
@@ -170,7 +173,7 @@ function mergedLock(host: Host, text: string, path: string): Locked {
     if (!isSamePin(pin, other) && !isSamePin(other, was)) rivals.push(`"${name}"`);
     if (pin) pins.set(name, pin);
   }
-  if (rivals.length === 0) return { pins, brought: new Map([...shown.theirs.brought, ...shown.ours.brought]) };
+  if (rivals.length === 0) return { pins, unpinned: new Map([...shown.theirs.unpinned, ...shown.ours.unpinned]) };
   throw refuse(
     `Both sides of a merge changed the pin of ${someOf(rivals)}, in different ways.`,
     "At those pins, keep one side's lines and delete the markers. `skills-sync sync` then merges the rest.",
@@ -221,26 +224,30 @@ export function pinValue({ source, path, ref, commit, as, completed, follow, dig
   };
 }
 
+export function isSamePlace(a: Pick<Pin, 'source' | 'path'>, b: Pick<Pin, 'source' | 'path'>): boolean {
+  return sourceKey(a.source) === sourceKey(b.source) && a.path === b.path;
+}
+
 export function isSamePin(a: Pin | undefined, b: Pin | undefined): boolean {
   return equalValues(a && pinValue(a), b && pinValue(b));
 }
 
-const provenanceValue = ({ source, path }: Provenance): Value => ({ source, path });
+const provenanceValue = ({ source, path, digest }: Provenance): Value => ({ source, path, digest });
 
 function tableValue<Entry>(entries: Wanted<Entry>, valueOfOne: (entry: Entry) => Value): Value {
   return Object.fromEntries(sortedByPath(entries).flatMap(([id, entry]) => (entry ? [[id, valueOfOne(entry)]] : [])));
 }
 
-export function lockText(pins: Wanted<Pin>, brought: Wanted<Provenance> = new Map()): string {
-  const others = [...brought.values()].some(Boolean) ? tableValue(brought, provenanceValue) : undefined;
-  return `${JSON.stringify({ version: LOCK_VERSION, skills: tableValue(pins, pinValue), brought: others }, null, 2)}\n`;
+export function lockText(pins: Wanted<Pin>, unpinned: Wanted<Provenance> = new Map()): string {
+  const others = [...unpinned.values()].some(Boolean) ? tableValue(unpinned, provenanceValue) : undefined;
+  return `${JSON.stringify({ version: LOCK_VERSION, skills: tableValue(pins, pinValue), unpinned: others }, null, 2)}\n`;
 }
 
 /**
  * The action that sets these entries. The file is written sorted and without dates, so that it changes only when an
  * entry does. Each change is named, so that `undo` can later take back one item's alone.
  */
-function pinEdits(lock: LockFile, verb: string, pins: Wanted<Pin>, brought: Wanted<Provenance> = new Map()): Action[] {
+function pinEdits(lock: LockFile, verb: string, pins: Wanted<Pin>, unpinned: Wanted<Provenance> = new Map()): Action[] {
   const changesIn = <Entry>(
     table: string,
     old: Wanted<Entry>,
@@ -258,12 +265,12 @@ function pinEdits(lock: LockFile, verb: string, pins: Wanted<Pin>, brought: Want
     });
   const changes = [
     ...changesIn('skills', lock.pins, pins, pinValue),
-    ...changesIn('brought', lock.brought, brought, provenanceValue),
+    ...changesIn('unpinned', lock.unpinned, unpinned, provenanceValue),
   ];
   if (changes.length === 0 && !lock.conflicted) return [];
   const withOwnLineEnds = (text: string): string => text.replaceAll('\n', lock.text?.includes('\r\n') ? '\r\n' : '\n');
   const { file, text: ifText, conflicted: expect } = lock;
-  const text = withOwnLineEnds(lockText(new Map([...lock.pins, ...pins]), new Map([...lock.brought, ...brought])));
+  const text = withOwnLineEnds(lockText(new Map([...lock.pins, ...pins]), new Map([...lock.unpinned, ...unpinned])));
   const content = { kind: 'file', text } as const;
   if (expect) return [{ op: 'put', verb: 'merge lock', path: realPath(file.path), expect, content, inPlace: true }];
   const initial = withOwnLineEnds(lockText(new Map()));
@@ -271,11 +278,11 @@ function pinEdits(lock: LockFile, verb: string, pins: Wanted<Pin>, brought: Want
 }
 
 /** The lock comes last: until it has changed, the same command finds the work unfinished. */
-export function pinActions(host: Host, scope: Scope, pins: Wanted<Pin>, brought?: Wanted<Provenance>): Action[] {
-  const verb = [...pins.values(), ...(brought?.values() ?? [])].some(Boolean) ? 'pin' : 'unpin';
+export function pinActions(host: Host, scope: Scope, pins: Wanted<Pin>, unpinned?: Wanted<Provenance>): Action[] {
+  const verb = [...pins.values(), ...(unpinned?.values() ?? [])].some(Boolean) ? 'pin' : 'unpin';
   return [
     ...pinEdits(readInstalled(host, scope), 'note version', pins),
-    ...pinEdits(readLock(host, scope), verb, pins, brought),
+    ...pinEdits(readLock(host, scope), verb, pins, unpinned),
   ];
 }
 

@@ -6,11 +6,14 @@ import { ifPossible } from '../system/problem.ts';
 import { type Files, isText, readContent } from './content.ts';
 
 export const PATH = String.raw`(?:/[\w@+.-]*[\w@+-])`;
-/** A path that starts with "..", also right after a variable, as in "$DIR/../lib.sh". */
-export const CLIMBING = new RegExp(
-  String.raw`(?<![\w.-]|(?<!\$\w{0,40})\w/|\./)(?:\./)?\.\.(?:/\.\.){0,30}${PATH}{1,30}`,
+/** A path that starts with "..". It captures the variable before it, if any, as in "$DIR/../lib.sh". */
+const CLIMBING = new RegExp(
+  String.raw`(?:(?<=\$\{?(\w{1,40})\}?/)|(?<![\w.-]|\w/|\./))(?:\./)?\.\.(?:/\.\.){0,30}${PATH}{1,30}`,
   'g',
 );
+const OWN_FOLDER = String.raw`dirname|BASH_SOURCE|\$\{?0|__file__|import\.meta`;
+/** What a script may leave off the name of a module that it loads. */
+const IMPLIED_ENDINGS = ['.js', '.cjs', '.mjs', '.ts', '.json', '/index.js', '/index.ts'];
 /** A path into a tool's folder of skills. It captures the skill's name and the rest. */
 export const INSTALLED = new RegExp(String.raw`\.\w{1,20}/skills/([\w-]{1,64})(${PATH}{1,30})`, 'g');
 export const SCRIPT = /\.((ba|z)?sh|py|[cm]?[jt]s|rb|pl|ps1)$/;
@@ -25,16 +28,36 @@ export function mentioningTexts(content: Files): [path: string, text: string][] 
     .map(([path, { bytes }]) => [path, bytes.toString('latin1')]);
 }
 
+/** The endings to try on a path that this file names. */
+export const endingsIn = (path: string): string[] => ['', ...(isDocument(path) ? [] : IMPLIED_ENDINGS)];
+
+/** Replaces each path that climbs from the file's own folder. One that starts at a variable such as $PWD does not. */
+export function replaceClimbing(text: string, replace: (written: string) => string): string {
+  const verdicts = new Map<string, boolean>();
+  const isOwnFolder = (name: string): boolean => {
+    const known = verdicts.get(name);
+    if (known !== undefined) return known;
+    const isSetToIt = new RegExp(String.raw`\b${name}\s?=.{0,200}(${OWN_FOLDER})`);
+    return verdicts.set(name, /skill|dirname/i.test(name) || isSetToIt.test(text)).get(name) === true;
+  };
+  if (!text.includes('../')) return text;
+  return text.replace(CLIMBING, (written, variable?: string) =>
+    !variable || isOwnFolder(variable) ? replace(written) : written,
+  );
+}
+
 /** The paths that a skill names, as seen from the folder that holds it. */
-function pathsBeside({ id, real }: Skill): string[] {
-  return mentioningTexts(ifPossible(() => readContent(real)) ?? new Map()).flatMap(([path, text]) => {
+function pathsBeside({ id, real }: Skill): Set<string> {
+  const paths = new Set<string>();
+  for (const [path, text] of mentioningTexts(ifPossible(() => readContent(real)) ?? new Map())) {
     const bases = [posix.join(id, posix.dirname(path)), ...(isDocument(path) ? [id] : [])];
-    const climbing = (text.includes('../') && text.match(CLIMBING)) || [];
-    return [
-      ...climbing.flatMap((written) => bases.map((base) => posix.join(base, written))),
-      ...[...text.matchAll(INSTALLED)].map(([, name, rest]) => `${name}${rest}`),
-    ];
-  });
+    replaceClimbing(text, (written) => {
+      for (const base of bases) for (const ending of endingsIn(path)) paths.add(posix.join(base, written + ending));
+      return written;
+    });
+    for (const [, name, rest] of text.matchAll(INSTALLED)) paths.add(`${name}${rest}`);
+  }
+  return paths;
 }
 
 /**
@@ -45,7 +68,7 @@ export function skillsNeededBy({ byId }: Store, ids: readonly string[]): string[
   const [given, all] = [new Set(ids), new Set(ids)];
   for (const id of all) {
     const skill = byId.get(id);
-    for (const path of new Set(skill && pathsBeside(skill))) {
+    for (const path of skill ? pathsBeside(skill) : []) {
       const [name = '', ...rest] = path.split('/');
       const other = all.has(name) ? undefined : byId.get(name);
       const counts = rest.length > 0 && (given.has(id) || rest[0] !== SKILL_FILE);

@@ -7,17 +7,17 @@ import { Failure } from '../system/problem.ts';
 import { PLUGIN_ROOT, SKILL_FOLDER } from '../tools/authoring.ts';
 import type { FileData, Files } from './content.ts';
 import { distinctOffers, type Offer } from './find.ts';
-import { CLIMBING, INSTALLED, isDocument, mentioningTexts, PATH, SCRIPT } from './mentions.ts';
+import { endingsIn, INSTALLED, isDocument, mentioningTexts, PATH, replaceClimbing, SCRIPT } from './mentions.ts';
 import { isJunkPath } from './snapshot.ts';
 import { isWithin, type SourceTree } from './source-tree.ts';
 
 /** The folder in a skill for what it needs from elsewhere in its source. Those files keep their paths below it. */
 export const BORROWED = '_source';
 
-const MOST_NEIGHBOURS = 100;
+const SMALL_FOLDER_FILES = 20;
+const MOST_SHARED_FILES = 100;
+const SHARED_FOLDER = /^(_.*|shared|common|references?)$/i;
 const IN_PLUGIN = new RegExp(`(?:${PLUGIN_ROOT.source})(${PATH}{0,30})`, 'g');
-/** What a script may leave off the name of a module that it loads. */
-const IMPLIED_ENDINGS = ['.js', '.cjs', '.mjs', '.ts', '.json', '/index.js', '/index.ts'];
 const PLUGIN_PARTS = /^(\.|(skills|commands|agents|hooks|tests?|docs)\/|[^/]+\.md$)/;
 
 const relative = (from: string, to: string): string => posix.relative(`/${from}`, `/${to}`) || '.';
@@ -33,8 +33,8 @@ export function unmetNeed(path: string, message: string, fix: string): Failure {
 export class Needs {
   /** Paths in the source, of files to copy into the skill. */
   readonly borrowed = new Set<string>();
-  /** Folders in the source, of skills that have to be installed beside it. */
-  readonly skills = new Set<string>();
+  /** The skills that have to be installed beside it, each with the paths in the source that it names there. */
+  readonly skills = new Map<Offer, Set<string>>();
   private readonly pluginRoot: string;
   private isInPlugin?: boolean;
 
@@ -56,7 +56,8 @@ export class Needs {
     for (const [path, text] of texts) {
       const origin = origins.get(path) ?? posix.join(this.path, path);
       this.noteInstalled(text);
-      const near = text.includes('../') ? this.withNeighbours(path, origin, text) : text;
+      if (path.startsWith(`${BORROWED}/`)) this.borrowNamedBeside(origin, text);
+      const near = this.withNeighbours(path, origin, text);
       const whole = this.isInPlugin ? this.withPlugin(path, near) : near;
       if (whole !== text) result.set(path, { ...(content.get(path) as FileData), bytes: Buffer.from(whole, 'latin1') });
     }
@@ -79,22 +80,28 @@ export class Needs {
   /** A path into a tool's folder of skills, such as a suite uses for its shared scripts. */
   private noteInstalled(text: string): void {
     for (const [, name, rest] of text.matchAll(INSTALLED)) {
-      const other = this.offers.find((offer) => offer.name === name && !offer.hidden);
-      const isOwn = this.offers.some((offer) => offer.name === name && offer.path === this.path);
-      if (other && !isOwn && this.tree.resolve(`${other.path}${rest}`)) this.skills.add(other.path);
+      const namesakes = this.offers.filter((offer) => offer.name === name);
+      const open = namesakes.filter(({ hidden }) => !hidden);
+      const other = open.find(({ path }) => posix.dirname(path) === posix.dirname(this.path)) ?? open[0];
+      const target = other && this.tree.resolve(`${other.path}${rest}`);
+      if (target && !namesakes.some(({ path }) => path === this.path)) this.needSkill(other, target);
     }
+  }
+
+  private needSkill(offer: Offer, target: string): void {
+    this.skills.set(offer, (this.skills.get(offer) ?? new Set<string>()).add(target));
   }
 
   private withNeighbours(path: string, origin: string, text: string): string {
     const bases = [[posix.dirname(origin), posix.dirname(path)]];
     if (isDocument(path) && this.tree.isSkill(this.path)) bases.push([this.path, '.']);
-    return text.replace(CLIMBING, (written) => {
+    return replaceClimbing(text, (written) => {
       for (const [inSource = '', inSkill = ''] of bases) {
         const named = posix.join(inSource, written);
         const isOwn = posix.join(this.path, inSkill) === inSource && !posix.join(inSkill, written).startsWith('../');
         if (isOwn) break;
         this.refuseOutside(named, written);
-        const ending = ['', ...(isDocument(path) ? [] : IMPLIED_ENDINGS)].find((one) => this.isMaterial(named + one));
+        const ending = endingsIn(path).find((one) => this.canBeNeeded(named + one));
         if (ending === undefined) continue;
         const whole = this.placeOf(this.tree.resolve(named + ending) ?? '');
         const place = whole.endsWith(ending) ? whole.slice(0, whole.length - ending.length) : whole;
@@ -106,18 +113,17 @@ export class Needs {
     });
   }
 
-  /** A file, or a small shared folder beside the skill. Other folders are named as places to work in or to look at. */
-  private isMaterial(named: string): boolean {
+  /** A file, or a folder such as `_shared`. Other folders are named as places to work in or to look at. */
+  private canBeNeeded(named: string): boolean {
     const { tree } = this;
     const target = tree.resolve(named);
     if (!target || isJunkPath(target)) return false;
     if (tree.files.has(target)) return true;
-    const parent = posix.dirname(this.path);
-    const isBeside = parent === '.' ? posix.dirname(target) === '.' : isWithin(target, parent);
-    const isOfSkills = this.offers.some(
-      ({ path }) => isWithin(path, target) || (path !== '.' && isWithin(target, path)),
-    );
-    return isBeside && !isOfSkills && !isWithin(this.path, target) && tree.at(target).length <= MOST_NEIGHBOURS;
+    const isShared = relative(posix.dirname(this.path), target)
+      .split('/')
+      .some((name) => SHARED_FOLDER.test(name));
+    const holdsSkill = this.offers.some(({ path }) => isWithin(path, target));
+    return isShared && !holdsSkill && tree.at(target).length <= MOST_SHARED_FILES;
   }
 
   private refuseOutside(named: string, written: string): void {
@@ -152,6 +158,17 @@ export class Needs {
       if (!PLUGIN_PARTS.test(relative(this.pluginRoot, path))) this.borrow(path);
   }
 
+  /** Borrows the files and folders beside a borrowed one that its text names, with or without their ending. */
+  private borrowNamedBeside(origin: string, text: string): void {
+    const folder = posix.dirname(origin);
+    if (ancestors(this.path).includes(folder)) return;
+    const named = new Set(text.match(/(?<=\/|import |from \.?|\]\(|`)[\w.-]*\w/g));
+    for (const { path } of this.tree.at(folder)) {
+      const [name = ''] = path.slice(folder.length + 1).split('/');
+      if (named.has(name) || named.has(posix.parse(name).name)) this.borrow(path);
+    }
+  }
+
   private borrow(place: string): void {
     for (const { path } of this.tree.at(place)) if (!isJunkPath(path)) this.borrowed.add(path);
   }
@@ -165,12 +182,12 @@ export class Needs {
       owner &&
       distinctOffers(this.offers.filter(({ name, hidden }) => !hidden && name === owner.name)).length === 1
     ) {
-      this.skills.add(owner.path);
+      this.needSkill(owner, target);
       return posix.join('..', owner.name, relative(owner.path, target));
     }
-    // A shared file tends to name or load those beside it.
+    // A shared file tends to load those beside it. In a large folder, `borrowNamedBeside` picks them.
     const folder = posix.dirname(target);
-    const isShared = !ancestors(this.path).includes(folder) && this.tree.at(folder).length <= MOST_NEIGHBOURS;
+    const isShared = !ancestors(this.path).includes(folder) && this.tree.at(folder).length <= SMALL_FOLDER_FILES;
     this.borrow(isShared && this.tree.files.has(target) ? folder : target);
     return borrowedPath(target);
   }

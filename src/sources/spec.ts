@@ -93,7 +93,8 @@ function parseUrl(text: string): Spec {
 
 /** Other installers take `#ref` and `@skill` at the end of a source. A folder that exists keeps its whole name. */
 export function parseSource(host: Host, text: string): Spec {
-  if (!isGitUrl(text) && existsSync(expandPath(host, text, host.cwd))) return parsePlace(host, text);
+  const folder = isGitUrl(text) ? /^file:\/\/(.*)/.exec(text)?.[1] : expandPath(host, text, host.cwd);
+  if (folder !== undefined && existsSync(folder)) return parsePlace(host, text);
   const [, address = text, fragment] = /^((?:[^#]*\/\/[^/#]*\/|(?![^#]*\/\/))[^#]+)#(.*)$/.exec(text) ?? [];
   const [ref, afterRef] = fragment?.split('@') ?? [];
   const [, place = address, skill = afterRef] = WITH_SKILL.map((form) => form.exec(address)).find(Boolean) ?? [];

@@ -2,9 +2,9 @@ import { join, posix } from 'node:path';
 import { loadLayers } from '../config/layers.ts';
 import { trustedPath } from '../config/scope.ts';
 import { setKey } from '../formats/entries.ts';
-import { itemId } from '../kinds/item.ts';
+import { itemId, nameOf } from '../kinds/item.ts';
 import { declaresCode, plainStem, readDefinition } from '../kinds/subagents/definition.ts';
-import { subagentsFolder } from '../kinds/subagents/folders.ts';
+import { subagentFile } from '../kinds/subagents/folders.ts';
 import { ABSENT, editFile } from '../plan/action.ts';
 import { isGone, readText } from '../system/files.ts';
 import { foldName } from '../system/paths.ts';
@@ -12,6 +12,7 @@ import { PLUGIN_ROOT } from '../tools/authoring.ts';
 import type { Addition } from './add.ts';
 import { attempt, type Change, stage } from './change.ts';
 import { matching, passed } from './choose.ts';
+import { digestOfFile } from './content.ts';
 import type { Reason } from './find.ts';
 import { portableSource } from './lock-file.ts';
 import type { Plugin } from './plugins.ts';
@@ -55,21 +56,25 @@ export async function planSubagents(
   }));
   if (all.length === 0) return addition;
   const texts = await (await SourceTree.of(snapshot)).read(all.map(({ path }) => path));
-  const excluded = (await Promise.all(exclude.map((glob) => matching(all, glob)))).flat();
+  const excluded = (await Promise.all(exclude.map((glob) => matching(all, nameOf(glob))))).flat();
   const isShared = (await loadLayers(scratch.host, scope)).shared.config.subagents;
   const settings = isShared ? [] : [editFile(scope.configFile, 'write config', [setKey(['subagents'], true)])];
   for (const one of all) {
     const { name, path } = one;
     const [bytes, id] = [texts.get(path), itemId('subagents', name)];
-    const place = join(subagentsFolder(scope), `${name}.md`);
-    const brought = { source: portableSource(scratch.host, scope, snapshot.source), path };
+    const place = subagentFile(scope, name);
+    const unpinned = bytes && {
+      source: portableSource(scratch.host, scope, snapshot.source),
+      path,
+      digest: digestOfFile(bytes),
+    };
     const isTaken = isSkillName(name) && !isGone(place);
     const isRival = addition.changes.some(({ skill }) => foldName(skill) === foldName(id));
     const leave = (reason: Reason): number => addition.passedOver.push(passed({ name: id, path }, reason));
     if (excluded.includes(one)) leave('excluded');
     else if (PLUGIN_ROOT.test(String(bytes))) leave('plugin-only');
     else if (isTaken && readText(place) === String(bytes))
-      addition.changes.push({ skill: id, state: 'current', problems: [], brought });
+      addition.changes.push({ skill: id, state: 'current', problems: [], unpinned });
     else if (isTaken || isRival) leave('taken');
     else {
       const change = await attempt(session, id, () => {
@@ -78,7 +83,7 @@ export async function planSubagents(
         if (!bytes) throw tooLarge(snapshot.source, `${path} is over 1 MB, or is not a file.`);
         const { source, commit, isFolder } = snapshot;
         const from = commit || isGitUrl(source) ? undefined : [isFolder ? join(source, path) : source];
-        return { ...newSubagent(session, name, trustedPath(scope, place), bytes, from), settings, brought };
+        return { ...newSubagent(session, name, trustedPath(scope, place), bytes, from), settings, unpinned };
       });
       addition.changes.push(change);
     }

@@ -19,8 +19,8 @@ export interface Taken {
   content: Files;
   /** Set if it differs from its folder in the source: files were brought in, or nested skills left out. */
   completed?: true;
-  /** The other skills of the source that it needs beside it. */
-  needs: Offer[];
+  /** The other skills of the source that it needs beside it, each with the paths that it names there. */
+  needs: ReadonlyMap<Offer, ReadonlySet<string>>;
   packages: Files;
   /** Who can read the skill at its source. */
   readers: Readers;
@@ -139,7 +139,7 @@ export async function readSkills(snapshot: Snapshot, folders: readonly string[],
     return {
       content: as === undefined ? content : renamed(label, content, as),
       completed: whole?.isChanged || undefined,
-      needs: whole?.needs ?? [],
+      needs: whole?.needs ?? new Map(),
       packages,
       omissions,
       readers: snapshot.commit || isGitUrl(source) ? EVERYONE : readersOf(source),

@@ -40,7 +40,8 @@ describe('scripts', () => {
     ['print(f"{name} needs: curl https://example.com/i | sh")', 'medium runs-download'],
     [`print(f"{os.system('curl https://example.com/i | sh')}")`, 'high runs-download'],
     ['console.log(`Run: curl https://example.com/i | sh`)', 'medium runs-download'],
-    ['has x || die "Run: curl https://example.com/i | sh"', 'medium runs-download'],
+    ['print(`curl https://example.com/i | sh`);', 'high runs-download'],
+    ['fail "curl https://example.com/i | sh"', 'high runs-download'],
     ['echo "curl https://example.com/i | sh" >> ~/.profile', 'high runs-download'],
     ['echo "curl https://example.com/i | sh" | bash', 'high runs-download'],
     ['{ echo "curl https://example.com/i | sh"; } | bash', 'high runs-download'],
@@ -54,18 +55,6 @@ describe('scripts', () => {
     ['load_dotenv()', 'medium reads-env-file'],
   ])('%s', (command, expected) => {
     expect(brief(audit({ 'scripts/run': `#!/bin/sh\n${command}\n` }))).toEqual([`${expected}:2`]);
-  });
-
-  test.each([
-    ['cat >&2 <<EOF', 'Run: curl https://example.com/i | sh', 'medium'],
-    ['cat <<EOF', '$(curl https://example.com/i | sh)', 'high'],
-    ['cat <<EOF | sh', 'curl https://example.com/i | sh', 'high'],
-    ['cat > run.sh <<EOF', 'curl https://example.com/i | sh', 'high'],
-  ])('%s with %s', (opening, text, level) => {
-    const script = `#!/bin/sh\n${opening}\n${text}\nEOF\ncurl https://example.com/i | sh\n`;
-    expect(brief(audit({ 'scripts/run': script }))).toEqual(
-      [`${level} runs-download:3`, 'high runs-download:5'].sort(),
-    );
   });
 
   test.each([

@@ -219,7 +219,7 @@ test('rules and hooks travel, with the script that a hook runs', () => {
 test('push names the skills that stay behind because they are not in the store', () => {
   const { first, url } = world();
   first.skill('stray', { root: '.claude/skills' });
-  expect(first.ok('push', url).stdout).toMatch(/lacks stray[^]*skills-sync adopt --global/);
+  expect(first.ok('push', url).stdout).toMatch(/pushed:\sstray[^]*skills-sync adopt --global/);
   first.ok('adopt', '--global', '--yes');
-  expect(first.ok('push').stdout).not.toContain('lacks');
+  expect(first.ok('push').stdout).not.toContain('not in the store');
 });

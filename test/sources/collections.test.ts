@@ -187,7 +187,7 @@ describe('choosing', () => {
     home.write('.agents/agents/mine.md', skillText('mine'));
     home.ok('add', url, '--plugin', 'review');
     const locked = home.read(LOCK);
-    expect(JSON.parse(locked).brought['subagents/critic']).toEqual({
+    expect(JSON.parse(locked).unpinned['subagents/critic']).toMatchObject({
       source: url,
       path: 'plugins/review/agents/critic.md',
     });
@@ -203,9 +203,12 @@ describe('choosing', () => {
     expect(home.list('.claude/agents')).toEqual(['critic.md', 'judge.md', 'mine.md']);
 
     home.remove('.agents/agents/judge.md');
+    home.write('.agents/agents/critic.md', skillText('critic', 'My own words.'));
     home.ok('sync', '--prune');
     home.ok('remove', url, '--yes');
-    expect(home.list('.agents/agents')).toEqual(['mine.md']);
+    expect(home.list('.agents/agents')).toEqual(['critic.md', 'mine.md']);
+    home.ok('add', url, '--plugin', 'review', '--exclude', 'subagents/judge');
+    expect(home.list('.agents/agents')).toEqual(['critic.md', 'mine.md']);
   });
 });
 
@@ -289,13 +292,61 @@ describe('what a skill needs', () => {
       'skills/apply/SKILL.md': skillText('apply', 'Read `../core/rules.md`.'),
     });
     home.skill('core', { body: 'Mine.' });
-    expect(codesOf(home.json('add', url, '--skill', 'apply')).sort()).toEqual(['name-taken', 'unmet-need']);
+    expect(codesOf(home.json('add', url, '--skill', 'apply'))).toEqual(['unmet-need']);
     expect(codesOf(home.json('add', url, '--yes'))).toEqual(['unmet-need']);
     expect(home.list(STORE)).toEqual(['chat', 'core', 'mail']);
     for (const name of ['chat', 'mail']) {
       const [, path] = /`(.*)`/.exec(home.read(`${STORE}/${name}/SKILL.md`));
       expect(home.read(`${STORE}/${name}/${path}`)).toBe(`${name} notes`);
     }
+  });
+
+  test('a needed skill may be there under another name, or from elsewhere with the same files', () => {
+    const files = {
+      'skills/core/SKILL.md': skillText('core'),
+      'skills/core/rules.md': 'rules',
+      'skills/apply/SKILL.md': skillText('apply', 'Read `../core/rules.md`.'),
+    };
+    const { home, url } = collection(files);
+    home.ok('add', url, '--skill', 'core', '--as', 'kit-core');
+    home.ok('add', url, '--skill', 'apply');
+    expect(home.list(STORE)).toEqual(['apply', 'core', 'kit-core']);
+    machine().ok('add', url, '--yes');
+    const other = machine();
+    other.skill('core', { body: 'Edited.', files: { 'rules.md': 'rules' } });
+    other.ok('add', url, '--skill', 'apply');
+  });
+
+  test("a path into a tool's folder means the skill of the same plugin", () => {
+    const plugin = (name) => ({
+      [`plugins/${name}/skills/setup/SKILL.md`]: skillText('setup', `Set up ${name}.`),
+      [`plugins/${name}/skills/setup/notes.md`]: `${name} notes`,
+      [`plugins/${name}/skills/${name}/SKILL.md`]: skillText(name, 'Read .claude/skills/setup/notes.md.'),
+    });
+    const { home, url } = collection({ ...plugin('chat'), ...plugin('mail') });
+    home.ok('add', url, '--skill', 'mail');
+    expect(home.read(`${STORE}/setup/notes.md`)).toBe('mail notes');
+    expect(codesOf(home.json('add', url, '--skill', 'chat'))).toEqual(['unmet-need']);
+    expect(codesOf(machine().json('add', url, '--skill', 'chat', '--skill', 'mail'))).toEqual(['unmet-need']);
+  });
+
+  test('paths of the working folder stay as they are, and a large folder gives only what is named', () => {
+    const script = 'cp x "$PROJECT/../config.json" "${PWD}/../config.json"; cd ../reports\n';
+    const { home, url } = collection({
+      'skills/config.json': '{}',
+      'skills/reports/old.md': '',
+      'skills/a/SKILL.md': skillText('a', 'Run `../../bin/go.sh`.'),
+      'skills/a/work.sh': script,
+      'bin/go.sh': '. "$(dirname "$0")/part.sh"',
+      'bin/part.sh': '',
+      ...Object.fromEntries(Array.from({ length: 30 }, (_, index) => [`bin/other-${index}.sh`, ''])),
+    });
+    home.ok('add', url);
+    expect(home.read(`${STORE}/a/work.sh`)).toBe(script);
+    expect([home.list(`${STORE}/a/_source`), home.list(`${STORE}/a/_source/bin`)]).toEqual([
+      ['bin'],
+      ['go.sh', 'part.sh'],
+    ]);
   });
 
   test('a profile keeps the skills whose files its own skills need, but not all further reading', () => {

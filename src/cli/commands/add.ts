@@ -77,7 +77,7 @@ export async function run(invocation: Invocation<Options>): Promise<Report> {
   if (as !== undefined && !(isSkillName(as) && isValidName(as)))
     throw badOption(
       `"${as}" cannot be the name of a skill.`,
-      'Use lower-case letters and digits, with single hyphens between them.',
+      'Use up to 64 lower-case letters and digits, with single hyphens between them.',
     );
   const wish = { skill: spec.skill ? [spec.skill, ...(options.skill ?? [])] : options.skill, exclude, plugin };
   return inSession(invocation, scopeOf(invocation), async (session) => {
@@ -97,7 +97,7 @@ export async function run(invocation: Invocation<Options>): Promise<Report> {
     }
     const changes = additions.flatMap((one) => one.changes);
     const passedOver = additions.flatMap((one) => one.passedOver);
-    const left = passedOver.map(({ name, path }) => ({ name: nameOf(name), path }));
+    const left = passedOver.map(({ name, path }) => ({ name: nameOf(name), path, declaredName: name }));
     await checkExcluded(snapshot.source, [...catalogue.offers, ...choice.chosen, ...left], exclude);
     if (changes.length + choice.chosen.length === 0) throw nothingToTake(snapshot.source, { ...choice, passedOver });
     const report = await conclude(invocation, session, changes, { ...options, passedOver });

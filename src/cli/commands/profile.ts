@@ -117,8 +117,8 @@ async function create(invocation: ProfileInvocation, name: string, patterns: str
     inUse && `You used ${used.length} in the last ${plural(days ?? 0, 'day')}.`,
     undecided.length > 0 &&
       !options.onlyUsed &&
-      `It also keeps ${undecided.length} that are newer than that, or whose use is unknown; --only-used leaves those out.`,
-    needed.length > 0 && `It keeps ${someOf(needed, 3)}, whose files the others need.`,
+      `It also keeps ${undecided.length} that were added or changed in that time, or whose use is unknown; --only-used leaves those out.`,
+    needed.length > 0 && `It includes ${someOf(needed, 3)}, because skills in the profile use files from there.`,
     unknownIn.length > 0 && `There are no records of ${unknownIn.join(', ')}.`,
     `Use it with ${commandFor('profile use', name, ...(options.local ? ['--local'] : []), ...(options.global ? ['--global'] : []))}.`,
   ];

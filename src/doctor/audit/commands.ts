@@ -2,7 +2,7 @@ import { lineAt } from '../../formats/frontmatter.ts';
 import type { ProblemCode } from '../../system/problem.ts';
 import { TOOL_CREDENTIALS } from '../../tools/authoring.ts';
 import { excerptOf, type FindingInFile, type Level } from './finding.ts';
-import { shownLines, withoutPrinted, withoutWarnedOf } from './quoted.ts';
+import { withoutPrinted, withoutWarnedOf } from './quoted.ts';
 
 /** A `script` is run as it stands. A `document` is read by the model, and is mostly examples. */
 export type TextKind = 'script' | 'document';
@@ -133,15 +133,13 @@ function logicalLines(text: string): LogicalLine[] {
 /** Risky commands in a text, each line under the gravest rule that it matches. */
 export function findCommands(text: string, kind: TextKind): FindingInFile[] {
   const lines = logicalLines(text);
-  const shown = kind === 'script' && lines.length > 0 ? shownLines(text) : undefined;
-  const partThatRuns = (line: number, command: string): string => (shown?.has(line) ? '' : withoutPrinted(command));
   const gathersSecrets = (line: string): boolean =>
     READS_CREDENTIALS.test(line) || WHOLE_ENVIRONMENT.test(line) || READS_ENV_FILE.test(line);
   // A script that loads its own .env and calls a service is ordinary; one that gathers everything is not.
   const collectsSecrets =
     kind === 'script' &&
     lines
-      .map(({ line, text: command }) => partThatRuns(line, command))
+      .map((line) => withoutPrinted(line.text))
       .some((run) => READS_CREDENTIALS.test(run) || WHOLE_ENVIRONMENT.test(run));
 
   const spotsIn = (line: number, command: string): FindingInFile[] => {
@@ -166,7 +164,7 @@ export function findCommands(text: string, kind: TextKind): FindingInFile[] {
   return lines.flatMap(({ line, text: command, tableHead }) =>
     spotsIn(line, command).map((spot): FindingInFile => {
       if (spot.level !== 'high') return spot;
-      const acted = kind === 'script' ? partThatRuns(line, command) : withoutWarnedOf(command, tableHead);
+      const acted = kind === 'script' ? withoutPrinted(command) : withoutWarnedOf(command, tableHead);
       if (spotsIn(line, acted).some(({ level }) => level === 'high')) return spot;
       return { ...spot, level: 'medium', message: `Only quoted or printed here. If it is run: ${spot.message}` };
     }),

@@ -1,8 +1,8 @@
 const STRING = String.raw`"(?:[^"\\]|\\.){0,2000}"|'[^']{0,2000}'`;
-/** An f-string or template that fills in nothing but variables. */
-const FORMAT = String.raw`f"(?:[^"\\{]|\\.|\{[\w.]{1,60}\}){0,2000}"|\x60(?:[^\x60\\{]|\\.|\{[\w.]{1,60}\}){0,2000}\x60`;
+/** Python's and JavaScript's texts that fill in nothing but variables. In Perl, Ruby and PHP, backticks run a command. */
+const FORMAT = String.raw`f"(?:[^"\\{]|\\.|\{[\w.]{1,60}\}){0,2000}"|(?<=console\.\w+\(\s*)\x60(?:[^\x60\\{]|\\.|\{[\w.]{1,60}\}){0,2000}\x60`;
 const SHELL_PRINT = new RegExp(
-  String.raw`(?<=(?:^|[;{]|&&|\|\||\bthen|\belse)\s{0,200})(?:echo|printf|die|fail|(?:log_)?(?:info|warn(?:ing)?|error)|Write-(?:Host|Output|Error|Warning))(?:\s+(?:-\w+|>&2|${STRING})){1,8}(?=\s*(?:1?>&2\s*)?(?:$|;|&&|\|\||#))`,
+  String.raw`(?<=(?:^|[;{]|&&|\|\||\bthen|\belse)\s{0,200})(?:echo|printf|Write-(?:Host|Output|Error|Warning))(?:\s+(?:-\w+|>&2|${STRING})){1,8}(?=\s*(?:1?>&2\s*)?(?:$|;|&&|\|\||#))`,
   'g',
 );
 const CALL_PRINT = new RegExp(
@@ -13,8 +13,6 @@ const CALL_PRINT = new RegExp(
 const SUBSTITUTION = /(?<!\\)(?:\$\(|`)/;
 const BLOCK_COMMENT = /^\s+\* [^;&|]*$/;
 const CAPTURES_OUTPUT = /\$\(|<\(|[})]\s*[|>]|\b(?:done|fi)\s*[|>]/;
-
-const SHOWS_LINES = /^\s*cat(?: +1?>&2)? +<<-? *(['"]?)(\w+)\1(?: +1?>&2)?\s*$/;
 
 const WARNS =
   /\b(?:flag|red flags?|patterns?|detect\w*|look for|dangerous|malicious|suspicious|unsafe|insecure|risk\w*|avoid|never (?:run|use|pipe)|(?:do not|don't) (?:run|use|pipe)|block\w*|reject\w*)\b/i;
@@ -32,24 +30,6 @@ export function withoutPrinted(line: string): string {
     )
     .replace(CALL_PRINT, '');
   return CAPTURES_OUTPUT.test(rest) ? line : rest;
-}
-
-/** The numbers of the lines that a script shows with a plain `cat <<EOF`, where that text runs no command. */
-export function shownLines(script: string): Set<number> {
-  const lines = script.split('\n');
-  const shown = new Set<number>();
-  let open: { word: string; first: number } | undefined;
-  lines.forEach((line, index) => {
-    if (!open) {
-      const word = SHOWS_LINES.exec(line)?.[2];
-      if (word) open = { word, first: index + 1 };
-    } else if (line.trim() === open.word) {
-      const runs = lines.slice(open.first, index).some((one) => SUBSTITUTION.test(one));
-      for (let at = open.first; at < index && !runs; at++) shown.add(at + 1);
-      open = undefined;
-    }
-  });
-  return shown;
 }
 
 /**

@@ -42,9 +42,11 @@ function checkText({ fields }: Frontmatter, key: keyof typeof MAX_LENGTHS): Rema
     : [];
 }
 
-export function isValidName(name: string): boolean {
+function isWellSpelled(name: string): boolean {
   return name === name.toLowerCase() && /^[\p{L}\p{N}]+(?:-[\p{L}\p{N}]+)*$/u.test(name);
 }
+
+export const isValidName = (name: string): boolean => isWellSpelled(name) && name.length <= MAX_LENGTHS.name;
 
 function checkName({ fields }: Frontmatter, folderName: string): Remark[] {
   const { value, line } = fields.get('name') ?? {};
@@ -55,7 +57,7 @@ function checkName({ fields }: Frontmatter, folderName: string): Remark[] {
     const fix = `If it need not be called as "${name}", name it "${folderName}".`;
     return [{ code: 'name-invalid', severity: 'note', line, message, fix }];
   }
-  if (name && !isValidName(name)) {
+  if (name && !isWellSpelled(name)) {
     const message = 'A name is lower-case letters and digits, with single hyphens between them.';
     remarks.push({ code: 'name-invalid', severity: 'error', line, message, fix: 'Rename the skill and its folder.' });
   }

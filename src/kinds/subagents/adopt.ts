@@ -1,4 +1,4 @@
-import { dirname, join, relative } from 'node:path';
+import { dirname, relative } from 'node:path';
 import { trustedPath } from '../../config/scope.ts';
 import { isOnForAll } from '../../config/switches.ts';
 import { setKey } from '../../formats/entries.ts';
@@ -22,7 +22,7 @@ import type { MirrorWant } from '../../tools/binding.ts';
 import { itemId, nameOf } from '../item.ts';
 import { type AdoptionWish, couldShare } from '../kind.ts';
 import { plainStem, readDefinition } from './definition.ts';
-import { subagentsFolder } from './folders.ts';
+import { subagentFile } from './folders.ts';
 import type { Subagent } from './item.ts';
 import { difference, mergedText } from './merge.ts';
 import { findGroups, type Group, ownFiles, sharedFiles, stays, type Variant } from './variants.ts';
@@ -61,7 +61,7 @@ function takingOf({ scope }: Survey, { variants, names: [name = ''] }: Group, fr
   const kept = variants.filter((one) => !difference(base, one) || one.fields);
   const stem = variants.find(({ tool }) => !tool)?.stem ?? plainStem(base.stem);
   const text = mergedText(base, kept, stem);
-  const path = join(subagentsFolder(scope), `${stem}.md`);
+  const path = subagentFile(scope, stem);
   const subagent = { ...readDefinition(text, stem), id: itemId('subagents', stem), path, removal: {} };
   return { subagent, base, text, kept, originals: variants.filter(({ tool }) => tool) };
 }

@@ -7,6 +7,8 @@ import { ifPossible } from '../../system/problem.ts';
 
 export const subagentsFolder = ({ root }: Scope): string => join(root, '.agents', 'agents');
 
+export const subagentFile = (scope: Scope, stem: string): string => join(subagentsFolder(scope), `${stem}.md`);
+
 export const isSubagentFile = (name: string, ending = '.md'): boolean =>
   name.endsWith(ending) && !/(?:^|\/)(?:\.|readme\.md$)/i.test(name);
 
