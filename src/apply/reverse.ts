@@ -15,6 +15,7 @@ import { EVERYONE } from '../system/readers.ts';
 import { JUNK } from '../trees/junk.ts';
 import { manifestOfText } from '../trees/tree.ts';
 import { overtaken, reverseEdit } from './reverse-edit.ts';
+import { reverseRecord, writesRecord } from './reverse-record.ts';
 import { RewoundDisk } from './rewound-disk.ts';
 
 /** An item, or undefined for what a run set up for all of its items, such as the config and the store's link. */
@@ -167,8 +168,18 @@ class Reverser {
       this.disk.set(path, left === undefined ? ABSENT : { kind: 'content', manifest: manifestOfText(left) });
   }
 
+  /** The record speaks of every item, so it goes back whole only if they all do, and no later run has changed it. */
+  private needsLineByLine(step: PutStep): boolean {
+    return this.spared.size > 0 || !(this.disk.holds(step.path, step.after) || this.isBackAlready(step));
+  }
+
   reverse(): this {
     for (const step of this.steps.toReversed()) {
+      if (step.op === 'put' && writesRecord(step) && this.needsLineByLine(step)) {
+        const items = this.steps.flatMap(subjectsOf).flatMap((one) => (one && !this.spared.has(one) ? one : []));
+        this.actions.push(...reverseRecord(this.folder, step, new Set(items)));
+        continue;
+      }
       const subjects = subjectsOf(step);
       if (madeFolder(step) || subjects.every((subject) => this.spared.has(subject))) continue;
       try {

@@ -9,7 +9,8 @@ import type { ObservedRecord, RecordLine, Survey } from './survey.ts';
 
 const HEADER = '# skills-sync record 1. What a sync wrote here, so that any clone can update it. Commit this file.\n';
 
-const keyOf = ({ path, at, inList, digest }: RecordLine): string =>
+/** The same for two lines that speak of one place. */
+export const keyOf = ({ path, at, inList, digest }: RecordLine): string =>
   at || inList !== undefined ? JSON.stringify([path, at, inList && digest]) : `\0${path}`;
 
 function mirrorLine({ place, decision }: DecidedPlace, isDone: boolean, root: string): RecordLine | 'as before' | [] {
