@@ -21,6 +21,9 @@ export function excludeEntry(gitRoot: string, path: string): Entry {
   return { at: ['lines'], value: `/${pattern}`, item: true };
 }
 
+/** The path that a line of `excludeEntry` stands for. */
+export const excludedPath = (gitRoot: string, line: string): string => join(gitRoot, line.replace(/\\(.)/g, '$1'));
+
 export function isExcluded({ exclude, scope }: Survey, path: string): boolean {
   return !!exclude && !!scope.checkout && hasEntry(exclude.document, excludeEntry(scope.checkout.root, path));
 }
@@ -35,6 +38,7 @@ export function wantedExcludes(survey: Survey, decided: DecidedPlaces, entries: 
   for (const { place, decision } of decided.all) {
     if (place.mirror.personal && staysMirrored(place, decision)) paths.add(place.mirror.path);
   }
+  for (const path of survey.privateLeftovers) if (!decided.get(path)?.decision.action) paths.add(path);
   const { root, mainRoot } = scope.checkout;
   const lines = new Set(valueAt(exclude.document, ['lines']) as string[]);
   return [...paths].map((path) => {

@@ -297,6 +297,8 @@ export interface Survey extends Setup, Findings {
   files: ReadonlyMap<string, ObservedFile>;
   /** The repository's private ignore file. */
   exclude?: ObservedFile;
+  /** Files that we keep out of git, and that are no longer any item's mirror. */
+  privateLeftovers: string[];
   /** This machine's claims, of all scopes. */
   claims: Claim[];
   /** Claims that are only in the project's record, because a teammate's sync wrote those entries. */

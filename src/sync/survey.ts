@@ -8,6 +8,7 @@ import { blockBlindCopies } from '../observe/git-silence.ts';
 import { Inspector } from '../observe/inspect.ts';
 import type { ObserveOptions } from '../observe/observer.ts';
 import { Ownership } from '../observe/ownership.ts';
+import { privateLeftovers } from '../observe/private-leftovers.ts';
 import { loadSetup } from '../observe/setup.ts';
 import { stubProblems } from '../observe/stubs.ts';
 import { excludeFile } from '../plan/git-files.ts';
@@ -90,6 +91,7 @@ export async function observe(
     problems: all((kind) => kind.problems),
     record: ownership.observeRecord(places),
     exclude: scope.checkout && files.observe(excludeFile(scope.checkout)),
+    privateLeftovers: privateLeftovers(observer, own, places),
     files: files.byPath,
     claims,
     inherited,
