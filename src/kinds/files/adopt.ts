@@ -14,7 +14,7 @@ import { Failure, type Problem, toProblem, UsageFailure } from '../../system/pro
 import { itemId } from '../item.ts';
 import { filesFolder } from './folder.ts';
 import { reserved, type Taken } from './index.ts';
-import { refuseBreaking, refuseCredentials } from './refusals.ts';
+import { refuseBreaking, refuseCredentials, refuseGitsOwn } from './refusals.ts';
 
 /** A bare word is a skill's name, unless a file here has it. */
 export function looksLikePath({ cwd }: Host, word: string): boolean {
@@ -94,6 +94,7 @@ class FileAdoption {
       const message = `This and ${clash} are the same, or one lies inside the other.`;
       throw new Failure({ code: 'target-overlap', message, fix: 'Adopt only what is not managed yet.' });
     }
+    refuseGitsOwn(scope, path);
     refuseCredentials(this.survey, path, real);
     const stays = !declared && this.livesElsewhere(path, real);
     const source = declared ? this.locate(declared.source) : stays ? real : this.freePlace(path);

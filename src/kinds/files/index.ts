@@ -1,8 +1,9 @@
-import { dirname, join, relative } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { standardStore } from '../../config/layers.ts';
-import { trustedPath } from '../../config/scope.ts';
+import { type Scope, trustedPath } from '../../config/scope.ts';
 import { withoutBom } from '../../formats/read.ts';
 import type { Edit } from '../../formats/types.ts';
+import { ignoredOnes } from '../../observe/ignored.ts';
 import type { Observer } from '../../observe/observer.ts';
 import { RECORD_FILE } from '../../observe/record-file.ts';
 import type { ObservedKind, Setup } from '../../plan/survey.ts';
@@ -14,6 +15,7 @@ import type { Delivery } from '../../tools/binding.ts';
 import { Gathering } from '../gathering.ts';
 import { type Item, itemId } from '../item.ts';
 import type { Recipient } from '../recipient.ts';
+import { filesFolder } from './folder.ts';
 import type { FileRule } from './item.ts';
 
 /** Paths that no target may be, hold or lie in. A look-up takes as long with thousands of them as with one. */
@@ -62,6 +64,18 @@ export function reserved({ scope, store, tools, site }: Setup, sources: string[]
   return taken;
 }
 
+/** Git does not read these files of a repository through a link. */
+export function isGitsOwn({ checkout }: Scope, path: string): boolean {
+  return checkout !== undefined && /^\.(gitignore|gitattributes|gitmodules|mailmap)$/.test(basename(path));
+}
+
+/** When a git-ignored file is adopted, its source is ignored too, so only the checkout that adopted it has it. */
+function isSomeoneElses({ setup: { scope, site }, state, caches }: Observer, id: string, targets: string[]): boolean {
+  const isPlacedHere = Object.values(state.placed ?? {}).some(({ subject }) => subject === id);
+  const ignored = scope.checkout && !isPlacedHere ? ignoredOnes(site.host, scope.checkout, targets, caches) : undefined;
+  return ignored?.length === targets.length;
+}
+
 export function observeFiles(observer: Observer, earlier: readonly ObservedKind[]): ObservedKind {
   const { setup, claims } = observer;
   const { scope, site, layers } = setup;
@@ -99,7 +113,7 @@ export function observeFiles(observer: Observer, earlier: readonly ObservedKind[
   // The target, as written, stands where other items have a tool: it names one side of a conflict.
   const recipientsOf = ({ targets, mode, header, on_edit: onEdit = 'keep' }: FileRule): Recipient<Item>[] =>
     targets.map((id) => {
-      const copies = mode === 'copy' || header !== undefined;
+      const copies = mode === 'copy' || header !== undefined || isGitsOwn(scope, id);
       const binding = { want: ({ path }: Item) => want(path, locate(id), copies, header) };
       return { id, label: id, site: plainSite, binding, copies, onEdit };
     });
@@ -108,8 +122,13 @@ export function observeFiles(observer: Observer, earlier: readonly ObservedKind[
     const [id, path] = [itemId('files', source), locate(source)];
     const edits = own.map((value): Edit => ({ op: 'drop', entry: { at: ['files'], value, item: true }, keepDepth: 0 }));
     gathering.attempt(id, path, () => {
+      const item: Item = { id, path, runsCode: 'possibly', removal: { edits } };
+      const targets = own.flatMap((rule) => rule.targets.map(locate));
+      const wasAdopted = dirname(path) === filesFolder(scope);
+      if (wasAdopted && !gathering.disk.exists(path) && isSomeoneElses(observer, id, targets))
+        return gathering.deliver(item, []);
       gathering.requireSource(path, 'Bring it back, or take its [[files]] entry out of the config.');
-      gathering.deliver({ id, path, runsCode: 'possibly', removal: { edits } }, own.flatMap(recipientsOf));
+      gathering.deliver(item, own.flatMap(recipientsOf));
     });
   }
   return gathering.finish();

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join, parse, resolve } from 'node:path';
+import type { Scope } from '../../config/scope.ts';
 import { siteFor } from '../../observe/disk.ts';
 import type { Setup } from '../../plan/survey.ts';
 import { refuseBreakingMove } from '../../store/references.ts';
@@ -10,6 +11,7 @@ import { Failure, ifPossible } from '../../system/problem.ts';
 import { commandFor } from '../../system/words.ts';
 import { credentialPaths } from '../../tools/credentials.ts';
 import { listTree, pathIn } from '../../trees/tree.ts';
+import { isGitsOwn } from './index.ts';
 
 /** The fields of a stored sign-in, whatever their values look like. */
 const SIGN_IN = /"(?:access|refresh|oauth|id)_?token"\s*:\s*"[^"$]/i;
@@ -35,6 +37,12 @@ export function refuseCredentials(setup: Setup, path: string, real: string): voi
     const text = stats.isFile() ? readFileSync(target, 'latin1') : '';
     if (holdsToken(text) || SIGN_IN.test(text)) throw refusal(file, 'It holds what looks like a key');
   }
+}
+
+export function refuseGitsOwn(scope: Scope, path: string): void {
+  if (!isGitsOwn(scope, path)) return;
+  const message = 'This file was not adopted, because git would not read it through a link.';
+  throw new Failure({ code: 'would-break', path, message, fix: 'Leave it where it is.' });
 }
 
 /** A script finds its neighbours from where it really is, and not from its link. */
