@@ -73,6 +73,15 @@ export function printSyntax(syntax: Syntax): string {
   return syntax.pair[0] + members.join(',') + (syntax.trailingComma ? ',' : '') + syntax.close + syntax.pair[1];
 }
 
+export function commentsIn(syntax: Syntax): string[] {
+  if (typeof syntax === 'string') return [];
+  const among = (trivia: string): string[] => trivia.match(COMMENTS) ?? [];
+  return [
+    ...syntax.members.flatMap(({ lead, value, gap }) => [...among(lead), ...commentsIn(value), ...among(gap)]),
+    ...among(syntax.close),
+  ];
+}
+
 export function emptyBrackets(pair: Brackets['pair'], indent: string): Brackets {
   return { pair, members: [], trailingComma: false, close: '', indent };
 }

@@ -1,5 +1,5 @@
 import { stringify } from 'smol-toml';
-import { type Brackets, printSyntax } from './brackets.ts';
+import { type Brackets, commentsIn, printSyntax } from './brackets.ts';
 import { bracketsEditor, type Editor, type Spelling, startsWith, toSyntax } from './editor.ts';
 import { isTable } from './entries.ts';
 import { type Line, readLines, triviaLine } from './toml-lines.ts';
@@ -24,6 +24,7 @@ export class TomlEditor implements Editor {
   set(at: string[], value: Value): void {
     const pair = this.pairHolding(at);
     if (pair && isAt(pair, at)) {
+      this.liftComments(pair);
       pair.value = toSyntax(value, pair.indent, this.spelling);
     } else if (pair) {
       this.inside(pair).set(at.slice(pair.path.length), value);
@@ -81,6 +82,12 @@ export class TomlEditor implements Editor {
     return this.lines.find((line) => line.kind === 'pair' && startsWith(at, line.path));
   }
 
+  /** The comments within a value that is about to go move to the lines above it. */
+  private liftComments(line: Line): void {
+    const comments = commentsIn(line.value).map((comment) => triviaLine(line.indent + comment + this.spelling.eol));
+    if (comments.length > 0) this.lines.splice(this.lines.indexOf(line), 0, ...comments);
+  }
+
   private inside(pair: Line): Omit<Editor, 'print'> {
     return bracketsEditor(pair.value as Brackets, this.spelling);
   }
@@ -130,8 +137,9 @@ export class TomlEditor implements Editor {
   /** Comments stay, and a header takes with it the blank line that set it apart. */
   private removeLines(matches: (line: Line) => boolean): void {
     const { lines } = this;
-    const doomed: number[] = [];
-    lines.forEach((line, index) => matches(line) && doomed.push(index));
+    const matching = new Set(lines.filter(matches));
+    for (const line of matching) this.liftComments(line);
+    const doomed = lines.flatMap((line, index) => (matching.has(line) ? index : []));
     for (const index of doomed.reverse()) {
       const line = lines[index] as Line;
       if (line.tail.trim()) lines[index] = triviaLine(line.indent + line.tail.trimStart());
