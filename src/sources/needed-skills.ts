@@ -1,9 +1,10 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { SKILL_FILE } from '../store/scan.ts';
 import type { Store } from '../store/store.ts';
 import { foldName } from '../system/paths.ts';
 import { ifPossible } from '../system/problem.ts';
-import { commandFor, someOf } from '../system/words.ts';
+import { someOf } from '../system/words.ts';
 import type { Change, Version } from './change.ts';
 import { distinctOffers, type Offer } from './find.ts';
 import { isSamePlace } from './lock-file.ts';
@@ -11,38 +12,44 @@ import { unmetNeed } from './needs.ts';
 import type { Session } from './session.ts';
 import type { SourceTree } from './source-tree.ts';
 
-async function hasFiles(
-  folder: string,
+/** Whether the store's skill of that name has what another skill names in it. `source` is that other skill's. */
+async function serves(
+  { store, lock }: Session,
   tree: SourceTree,
-  { path: top }: Offer,
-  named: Iterable<string>,
+  source: string,
+  [{ name, path: top }, named]: [Offer, ReadonlySet<string>],
 ): Promise<boolean> {
+  const placeOf = (path: string): string => join(store.byId.get(name)?.real ?? '', posix.relative(top, path));
+  // The skill at the top of a source is installed without the SKILL.md of the others.
+  const isLeftOut = (path: string): boolean => top === '.' && path.endsWith(`/${SKILL_FILE}`);
+  if (![...named].every((path) => isLeftOut(path) || existsSync(placeOf(path)))) return false;
+  const pin = lock.pins.get(name);
+  // The user may have edited their copy, and `add` may have corrected paths in it.
+  if (pin && (isSamePlace(pin, { source, path: top }) || (pin.completed && pin.path === top))) return true;
   const wanted = await tree.read([...named].flatMap((place) => tree.at(place).map(({ path }) => path)));
-  return [...wanted].every(([path, bytes]) =>
-    ifPossible(() => readFileSync(join(folder, posix.relative(top, path))))?.equals(bytes),
-  );
+  return [...wanted].every(([path, bytes]) => ifPossible(() => readFileSync(placeOf(path)))?.equals(bytes));
 }
 
 /** Throws if a skill that this version needs has lost its name to another, in the store or among those `coming`. */
 export async function refuseNamesakes(
-  { store, lock }: Session,
+  session: Session,
   tree: SourceTree,
   { pin, needs = new Map() }: Version,
   coming: ReadonlyMap<string, Offer>,
 ): Promise<void> {
-  for (const [offer, named] of needs) {
-    const { name, path } = offer;
-    const [held, heldPin, rival] = [store.byId.get(name), lock.pins.get(name), coming.get(foldName(name))];
-    const isRight = held
-      ? (heldPin && isSamePlace(heldPin, { source: pin.source, path })) ||
-        (await hasFiles(held.real, tree, offer, named))
-      : !rival || rival.path === path || distinctOffers([rival, offer]).length === 1;
-    if (isRight) continue;
-    const message = `It needs files of the source's "${name}", but a different skill has that name, so it was left out.`;
+  for (const need of needs) {
+    const [offer] = need;
+    const { name } = offer;
+    const rival = coming.get(foldName(name)) ?? offer;
+    const isMet = session.store.byId.has(name)
+      ? await serves(session, tree, pin.source, need)
+      : rival.path === offer.path || distinctOffers([rival, offer]).length === 1;
+    if (isMet) continue;
+    const message = `It needs files of the source's "${name}", but another skill or version has that name, so it was left out.`;
     throw unmetNeed(
       `${pin.source} (${pin.path})`,
       message,
-      `Rename that skill or run ${commandFor('remove', name)}, then add this one again.`,
+      `Update, rename or remove "${name}", then add this skill again.`,
     );
   }
 }

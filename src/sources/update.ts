@@ -39,13 +39,15 @@ function remark(
 }
 
 /**
- * The skill's newest version. One that was installed unadapted stays so, if adapting it would fail or drop nested
- * skills.
+ * The skill's newest version. One that was installed unadapted stays so while its files are the same, and if adapting
+ * it would fail or drop nested skills.
  */
 async function latestVersion(supplier: Supplier, snapshot: Snapshot, pin: Pin): Promise<Version | undefined> {
   const holdsOthers = pin.path === '.' && [...pin.files.keys()].some((path) => path.endsWith(`/${SKILL_FILE}`));
-  if (holdsOthers || pin.completed) return supplier.version(snapshot, pin);
-  return supplier.version(snapshot, { ...pin, completed: true }).catch(() => supplier.version(snapshot, pin));
+  const asBefore = supplier.version(snapshot, pin);
+  const isSame = (await asBefore.catch(() => undefined))?.pin.digest === pin.digest;
+  if (holdsOthers || pin.completed || isSame) return asBefore;
+  return supplier.version(snapshot, { ...pin, completed: true }).catch(() => asBefore);
 }
 
 class Update {

@@ -242,6 +242,18 @@ describe('what a skill needs', () => {
     expect(reinstalled(home)).toEqual(home.snapshot(STORE));
   });
 
+  test('update does not adapt a skill whose own files are unchanged', () => {
+    const { home, url, publish } = collection({ 'skills/a/SKILL.md': skillText('a', 'Read ../../shared/ref.md.') });
+    home.ok('add', url);
+    const locked = home.read(LOCK);
+    publish({ '../shared/ref.md': 'ref' });
+    home.ok('update');
+    expect(home.read(LOCK)).toBe(locked);
+    publish({ 'a/SKILL.md': skillText('a', 'First read ../../shared/ref.md.') });
+    home.ok('update');
+    expect(home.read(`${STORE}/a/_source/shared/ref.md`)).toBe('ref');
+  });
+
   test('a needed skill comes along, and a skill whose need cannot be met is left out', () => {
     const { home, url } = collection({
       'skills/a/SKILL.md': skillText('a', 'Read ../b/notes.md first.'),
@@ -307,7 +319,7 @@ describe('what a skill needs', () => {
       'skills/core/rules.md': 'rules',
       'skills/apply/SKILL.md': skillText('apply', 'Read `../core/rules.md`.'),
     };
-    const { home, url } = collection(files);
+    const { home, url, publish } = collection(files);
     home.ok('add', url, '--skill', 'core', '--as', 'kit-core');
     home.ok('add', url, '--skill', 'apply');
     expect(home.list(STORE)).toEqual(['apply', 'core', 'kit-core']);
@@ -315,6 +327,8 @@ describe('what a skill needs', () => {
     const other = machine();
     other.skill('core', { body: 'Edited.', files: { 'rules.md': 'rules' } });
     other.ok('add', url, '--skill', 'apply');
+    publish({ 'core/new.md': '', 'later/SKILL.md': skillText('later', 'Read `../core/new.md`.') });
+    expect(codesOf(home.json('add', url, '--skill', 'later'))).toEqual(['unmet-need']);
   });
 
   test("a path into a tool's folder means the skill of the same plugin", () => {
