@@ -1,4 +1,4 @@
-import { dirname, isAbsolute } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import { withoutBom } from '../formats/read.ts';
 import { expandPath, type Host } from '../system/host.ts';
 import { portablePath, realPath, statsOf } from '../system/paths.ts';
@@ -6,6 +6,7 @@ import { portablePath, realPath, statsOf } from '../system/paths.ts';
 const FENCED_OR_QUOTED =
   /^ {0,3}(`{3,}|~{3,})[\s\S]*?(?:^ {0,3}\1|$(?![\s\S]))|<!--[\s\S]*?(?:-->|$(?![\s\S]))|`[^`\n]*`/gm;
 const IMPORT = /(?<=^|\s)@((?:\\ |[^\s#])+)(#\S*)?/g;
+const RELATIVE_LINK = /(?<=\]\()[\w.][^\s#:)]{0,500}(?=[#)])/g;
 const DEEPEST_IMPORT = 5;
 
 /** An `@path` in a text, which some tools replace with that file. */
@@ -18,11 +19,13 @@ export interface Import {
   isAlone: boolean;
 }
 
+/** The text with its code and comments blanked out. */
+const proseOf = (text: string): string => text.replace(FENCED_OR_QUOTED, (code) => ' '.repeat(code.length));
+
 /** `real` is the real path of the file that holds the text. */
 export function importsIn(host: Host, real: string, text: string): Import[] {
   if (!text.includes('@')) return [];
-  const prose = text.replace(FENCED_OR_QUOTED, (code) => ' '.repeat(code.length));
-  return [...prose.matchAll(IMPORT)].map(({ 0: written, 1: escaped = '', index }) => {
+  return [...proseOf(text).matchAll(IMPORT)].map(({ 0: written, 1: escaped = '', index }) => {
     const path = escaped.replaceAll('\\ ', ' ');
     const end = text.indexOf('\n', index);
     const line = text.slice(text.lastIndexOf('\n', index) + 1, end < 0 ? undefined : end);
@@ -43,7 +46,17 @@ export function replaceImports(text: string, imports: readonly Import[], by: (on
   return result + text.slice(done);
 }
 
-/** The text of one file as it must read in another, for each import to name what it named before. */
+/** Corrects the relative Markdown links that would lead nowhere from the text's new place. */
+function withLinksMoved(text: string, from: string, to: string): string {
+  const prose = proseOf(text);
+  return text.replace(RELATIVE_LINK, (path, index: number) => {
+    if (!prose.startsWith(path, index)) return path;
+    const [target, guess] = [from, to].map((file) => join(dirname(file), path)) as [string, string];
+    return statsOf(target) && !statsOf(guess) ? portablePath(dirname(to), target) || '.' : path;
+  });
+}
+
+/** The text of one file as it must read in another, for each import and link to name what it named before. */
 export function movedText(
   host: Host,
   text: string,
@@ -51,7 +64,8 @@ export function movedText(
   to: string,
   absorbed: readonly string[] = [],
 ): string {
-  return replaceImports(text, importsIn(host, from, text), (one) => {
+  const linked = withLinksMoved(text, from, to);
+  return replaceImports(linked, importsIn(host, from, linked), (one) => {
     if (absorbed.includes(one.real)) return one.isAlone ? '' : one.written.slice(1);
     const staysRight = isAbsolute(one.path) || one.path.startsWith('~') || dirname(from) === dirname(to);
     return staysRight || !namesFile(one)

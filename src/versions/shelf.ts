@@ -25,6 +25,10 @@ import { Objects } from './objects.ts';
 export const entriesIn = ({ listing, blobs }: Recalled): Entry[] =>
   JSON.parse(String(blobs.get(listing[0]?.[3] ?? '') ?? '[]'));
 
+/** `remove` has taken it out of the config, and may have left its file as it was. */
+export const isUndeclared = ({ gone, declaration }: Pick<Versioned, 'gone' | 'declaration'>): boolean =>
+  !!gone && !!declaration;
+
 /** A scope's versions, for reading. It needs no valid config, since that may be what has to be restored. */
 export class Shelf {
   readonly folder: string;
@@ -111,7 +115,7 @@ export class Shelf {
   /** The newest whole version that differs from what is there now. */
   previous(item: Versioned, now: Recalled): Version {
     const { id } = listingBlob(now.listing);
-    const version = item.versions.find(({ listing, partial }) => listing !== id && !partial);
+    const version = item.versions.find(({ listing, partial }) => (listing !== id || isUndeclared(item)) && !partial);
     if (version) return version;
     const message = `No saved version of "${item.id}" differs from what is there now.`;
     throw new Failure({ code: 'unknown-version', message, fix: `See them with ${this.command('versions', item.id)}.` });

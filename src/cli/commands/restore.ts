@@ -14,7 +14,7 @@ import { plural, someOf } from '../../system/words.ts';
 import { listingBlob } from '../../versions/listing.ts';
 import { restoreActions } from '../../versions/restore.ts';
 import { settingActions } from '../../versions/settings.ts';
-import { Shelf } from '../../versions/shelf.ts';
+import { isUndeclared, Shelf } from '../../versions/shelf.ts';
 import { undoCommand } from '../arguments.ts';
 import { asOneReport, changeLines, changesOf, heading, outcomeReport } from '../changes.ts';
 import { type Chosen, chooseVersion, shelfFor } from '../chosen-version.ts';
@@ -86,7 +86,9 @@ async function apply(invocation: Invocation, shelf: Shelf, due: readonly Chosen[
 async function restoreIn(invocation: RestoreInvocation, shelf: Shelf, chosen: readonly Chosen[]): Promise<Report> {
   const { options } = invocation;
   const { scope } = shelf;
-  const due = chosen.filter(({ version, now }) => listingBlob(version.listing).id !== listingBlob(now.listing).id);
+  const due = chosen.filter(
+    ({ item, version, now }) => isUndeclared(item) || listingBlob(version.listing).id !== listingBlob(now.listing).id,
+  );
   const report = await apply(invocation, shelf, due);
   const { changes } = report.json as { changes: { skill?: string }[] };
   const done = due.filter(({ item }) => changes.some(({ skill }) => skill === item.id));

@@ -15,7 +15,7 @@ import { nameOf } from '../item.ts';
 import { mistakeIn } from './declared.ts';
 import { compact, type Hook } from './item.ts';
 import { keyOf, type Listed, lineOf, listedIn } from './lists.ts';
-import { namesFor, plainName } from './names.ts';
+import { isAlike, namesFor, plainName } from './names.ts';
 import { secretIn } from './secrets.ts';
 
 /** A hook in a tool's file that we did not write. */
@@ -61,10 +61,7 @@ export function contestedBy(
   disk: Disk,
 ): string | undefined {
   // Several hooks may stand on one line.
-  const isLike = (hook?: Hook): boolean =>
-    !!hook &&
-    hook.event === one.hook?.event &&
-    (hook.command === one.hook.command || plainName(hook) === plainName(one.hook));
+  const isLike = (hook?: Hook): boolean => !!hook && !!one.hook && isAlike(hook, one.hook);
   const isAbout = ({ code, path, line, skill = '' }: Problem): boolean =>
     code === 'hook-differs' &&
     path === one.file.path &&

@@ -46,6 +46,14 @@ export function plainName(
   );
 }
 
+/** Whether `other` may be an edit of a hook, as `pnpm exec prettier` is of `npx prettier`. */
+export function isAlike(hook: Hook, other: Hook): boolean {
+  const name = plainName(hook);
+  const runsSameProgram = other.matcher === hook.matcher && other.command?.split(/\s+/).includes(name) === true;
+  const isSameCommand = hook.command !== undefined && other.command === hook.command;
+  return other.event === hook.event && (isSameCommand || runsSameProgram || plainName(other) === name);
+}
+
 /** Namesakes all get their event, and then their matcher, so that no name depends on which of them comes first. */
 export function namesFor<One extends { hook: Hook; plain: string }>(
   hooks: readonly One[],

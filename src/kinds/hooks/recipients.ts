@@ -15,7 +15,7 @@ import type { Gathering } from '../gathering.ts';
 import type { Recipient } from '../recipient.ts';
 import { HOOKS_KEY, type Hook, type HookItem, meaningOf } from './item.ts';
 import { entryFor, keyOf, type Listed, lineOf, listedIn, sharedFiles } from './lists.ts';
-import { plainName } from './names.ts';
+import { isAlike } from './names.ts';
 import { withoutScript } from './script.ts';
 
 /** Why a tool cannot run the hook as it is declared. One that is listed in `tools` is taken to know its options. */
@@ -98,10 +98,11 @@ class HookLists implements Binding<HookItem> {
       (claim) => claim.subject === id && !this.listed.some((one) => keyOf(one) === keyOf(claim)),
     );
     const isVersion = (other: Hook): boolean =>
-      other.event === hook.event &&
-      (other.command !== undefined && other.command === hook.command
-        ? isLost || (other.matcher ?? '') === (hook.matcher ?? '')
-        : isLost && plainName(other) === plainName(hook));
+      isAlike(hook, other) &&
+      (isLost ||
+        (hook.command !== undefined &&
+          other.command === hook.command &&
+          (other.matcher ?? '') === (hook.matcher ?? '')));
     const other = this.listed.find(
       (one) => one.hook && isVersion(one.hook) && !this.declared.has(one.meaning) && !this.claimed.has(keyOf(one)),
     );
