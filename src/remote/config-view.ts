@@ -22,15 +22,18 @@ interface Secret {
   reference?: string;
 }
 
+/** The variables that stand for something already, each with its secret if that is known. */
+type InUse = Map<string, string | undefined>;
+
 /** For an entry that starts or reaches a program, as a server does. */
-function secretsOfProgram(at: string[], table: Document): Secret[] {
+function secretsOfProgram(at: string[], table: Document, inUse: InUse): Secret[] {
   const maps = Object.entries(table).map(([key, value]) => [
     key,
     isTable(value) ? new Map(Object.entries(value)) : value,
   ]);
   const program = Object.fromEntries(maps) as Server;
   if (hasInlineSecret(program)) return [{ at }];
-  const { server } = withoutSecrets(at.at(-1) ?? '', program, new Map(), (value) => !holdsToken(value));
+  const { server } = withoutSecrets(at.at(-1) ?? '', program, inUse, (value) => !holdsToken(value));
   return (['env', 'headers'] as const).flatMap((part) =>
     [...(server[part] ?? [])].flatMap(([key, reference]) =>
       reference === valueAt(table, [part, key]) ? [] : { at: [...at, part, key], reference },
@@ -38,17 +41,21 @@ function secretsOfProgram(at: string[], table: Document): Secret[] {
   );
 }
 
-function secretsIn(value: Value, at: string[]): Secret[] {
+function secretsIn(value: Value, at: string[], inUse: InUse, foundAbove: readonly Secret[] = []): Secret[] {
   if (!isTable(value)) return holdsToken(JSON.stringify(value)) ? [{ at: at.slice(0, 2) }] : [];
   const isSecret = at.length === 2 ? declaresSecret(value) : undefined;
   if (isSecret) return [{ at }];
   const isProgram =
     at.length === 2 && isSecret === undefined && [value.command, value.url].some((text) => typeof text === 'string');
-  const found = isProgram ? secretsOfProgram(at, value) : [];
-  const isFound = (inner: string[]): boolean => found.some((secret) => equalValues(secret.at, inner));
+  const found = isProgram ? secretsOfProgram(at, value, inUse) : [];
+  const known = [...foundAbove, ...found];
+  const isFound = (inner: string[]): boolean => known.some((secret) => equalValues(secret.at, inner));
   return [
     ...found,
-    ...Object.entries(value).flatMap(([key, inner]) => (isFound([...at, key]) ? [] : secretsIn(inner, [...at, key]))),
+    // In the order of the keys, so that two machines give the same secrets the same variables.
+    ...Object.entries(value)
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .flatMap(([key, inner]) => (isFound([...at, key]) ? [] : secretsIn(inner, [...at, key], inUse, known))),
   ];
 }
 
@@ -61,17 +68,33 @@ export class ConfigView {
   constructor(text: string, path: string, base: Document) {
     this.real = parseDocument(text, 'toml', path);
     const rest = withoutOwnKeys(this.real);
+    const inUse: InUse = new Map(
+      [...JSON.stringify([rest, base]).matchAll(/\$\{(\w+)/g)].map(([, name = '']) => [name, undefined]),
+    );
     // Longest path first, so that an entry which is withheld as a whole is removed after its parts.
-    this.secrets = secretsIn(rest, []).sort((a, b) => b.at.length - a.at.length);
+    this.secrets = secretsIn(rest, [], inUse).sort((a, b) => b.at.length - a.at.length);
     this.shared = this.secrets.reduce(
       (view, { at, reference }) => withValue(view, at, valueAt(base, at) ?? reference),
       rest,
     );
   }
 
-  /** A merged document with this machine's own values back in. A secret goes when the entry that held it does. */
+  /** The entry that stays home as a whole and that this key belongs to, if there is one. */
+  withheldAround(key: readonly string[]): string[] | undefined {
+    return this.secrets.find(({ at }) => at.length <= 2 && at.every((name, index) => name === key[index]))?.at;
+  }
+
+  /** A secret goes when the entry that held it does. */
+  droppedBy(merged: Document): Secret[] {
+    return this.secrets.filter(
+      ({ at }) => at.length > 2 && valueAt(merged, at) === undefined && !this.withheldAround(at),
+    );
+  }
+
+  /** A merged document with this machine's own values back in. */
   withOwnValues(merged: Document): Document {
-    const kept = this.secrets.filter(({ at }) => at.length <= 2 || valueAt(merged, at) !== undefined);
+    const dropped = this.droppedBy(merged);
+    const kept = this.secrets.filter((secret) => !dropped.includes(secret));
     return [...OWN_KEYS, ...kept.map(({ at }) => at)].reduce(
       (document, at) => withValue(document, at, valueAt(this.real, at)),
       merged,

@@ -134,6 +134,14 @@ export async function receiveConfig(round: Round, incoming: Incoming): Promise<v
   let [merged, agreed] = [view.shared, base.document];
   for (const difference of found.filter(({ at, base: old, there: theirs }) => !isSame(at, old, theirs))) {
     const { at } = difference;
+    const withheld = view.withheldAround(at);
+    // It must not count as agreed, or a later push would send our outdated version back.
+    if (withheld && valueAt(there.document, withheld) !== undefined) {
+      const message = `Another machine's change to ${at.join('.')} was not taken, because that entry holds a secret here.`;
+      const fix = 'Put a ${VARIABLE} in the place of the secret, then run `skills-sync pull`.';
+      incoming.problems.push({ code: 'stays-home', severity: 'warning', path, message, fix });
+      continue;
+    }
     const keep = choice?.id === idOf(at) ? choice.keep : undefined;
     const result =
       mergeValues(difference) ?? (keep && { value: keep === 'upstream' ? difference.there : difference.here });
@@ -158,6 +166,11 @@ export async function receiveConfig(round: Round, incoming: Incoming): Promise<v
   });
   incoming.agreements.push(agreement({ document: agreed, text: there.text }));
   if (text === own) return;
+  for (const { at } of view.droppedBy(merged)) {
+    const message = `Another machine removed or renamed ${at.join('.')}, so the secret that only this one had there is gone from the config.`;
+    const fix = 'If you still need it, find it with `skills-sync versions config --global`.';
+    incoming.problems.push({ code: 'stays-home', severity: 'warning', path, message, fix });
+  }
   const action = editFile(scope.configFile, 'pull config', editsBetween(view.real, wanted), { subject: CONFIG });
   incoming.actions.push({ ...action, exactly: { ifText: own, text }, precious: view.secrets.length > 0 });
   incoming.needsAnotherLook = true;
@@ -177,7 +190,8 @@ export async function sendConfig(round: Round, outgoing: Outgoing): Promise<void
   for (const { at, here } of found.filter((one) => isSame(one.at, one.base, one.there)))
     [published, agreed] = [withValue(published, at, here), withValue(agreed, at, here)];
   for (const { at, reference } of view.secrets) {
-    const instead = reference && valueAt(published, at) === reference ? `, so the remote gets ${reference}` : '';
+    const sent = valueAt(published, at);
+    const instead = reference && typeof sent === 'string' && sent.includes('${') ? `, so the remote gets ${sent}` : '';
     outgoing.staying.push({ path: `${at.join('.')} in the config`, reason: `it looks like a secret${instead}` });
   }
   // Until the remote's text has been merged here, ours lacks its comments.

@@ -168,11 +168,14 @@ class Exchange {
     const { dryRun } = options.request;
     let incoming = new Incoming();
     let isWriting = false;
+    const earlier: Problem[] = [];
     const receiving =
       (isFirst: boolean): Proposer =>
       async ({ survey, caches }) => {
         if (!isFirst && (dryRun || !incoming.needsAnotherLook)) return {};
         base.reload();
+        // The next look cannot tell again what this one has taken away.
+        earlier.push(...incoming.problems.filter(({ code }) => code === 'stays-home'));
         incoming = await this.planIncoming(this.round({ survey: await survey(), caches }));
         const subjects = new Set(incoming.actions.flatMap(partsOf).map(({ subject }) => subject));
         base.write(incoming.agreements.filter(({ subject }) => !subjects.has(subject)));
@@ -203,7 +206,8 @@ class Exchange {
       [...incoming.problems, ...outcome.problems].some(({ skill, severity }) => skill === id && severity === 'error');
     const unsettled = this.last.clashes.filter((old) => hasFailed(old) && !clashes.some(({ id }) => id === old.id));
     this.note({ clashes: [...clashes, ...unsettled] });
-    return { ...outcome, problems: [...incoming.problems, ...clashes.map(clashProblem), ...outcome.problems] };
+    const own = new Map([...earlier, ...incoming.problems].map((problem) => [problem.path + problem.message, problem]));
+    return { ...outcome, problems: [...own.values(), ...clashes.map(clashProblem), ...outcome.problems] };
   }
 
   private async planOutgoing(problems: Problem[]): Promise<Outgoing> {

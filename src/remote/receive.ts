@@ -22,7 +22,7 @@ import { isGone } from '../system/files.ts';
 import { realPath, realPlace } from '../system/paths.ts';
 import { Failure, toProblem } from '../system/problem.ts';
 import { EVERYONE } from '../system/readers.ts';
-import { someOf } from '../system/words.ts';
+import { commandFor, someOf } from '../system/words.ts';
 import { copyTree, readOriginal } from '../trees/copy.ts';
 import { withoutNameLine } from '../versions/renames.ts';
 import { ignoredFiles } from './ignored-files.ts';
@@ -123,7 +123,7 @@ export class Receiver {
     this.incoming.actions.push({ op: 'put', verb: 'remove', subject, path, expect, content: ABSENT });
     if (staying.length === 0 || path !== here.real) return;
     const message = `"${subject}" was removed on another machine. Its ${someOf(staying)}, which only this one had, went to the history with it.`;
-    const fix = '`skills-sync undo --global` brings it back.';
+    const fix = `Bring it back with ${commandFor('restore', subject, '--global')}.`;
     this.incoming.problems.push({ code: 'stays-home', severity: 'warning', path, skill: subject, message, fix });
   }
 

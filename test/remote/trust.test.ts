@@ -156,7 +156,48 @@ test("a hook's secrets stay home, and one that reads its key from a variable tra
   const { notPushed } = home.json('push', url);
   expect(everything()).not.toContain('HUSH');
   expect(notPushed.map(({ path }) => path)).toEqual(
-    ['env', 'http', 'flag'].map((name) => `hooks.${name} in the config`),
+    ['env', 'flag', 'http'].map((name) => `hooks.${name} in the config`),
   );
   expect(everything()).toContain('$NOTIFY_TOKEN');
+});
+
+function withConfig(config) {
+  const { first: a, url, home, everything } = world();
+  a.skill('old');
+  a.skill('other');
+  a.config(config);
+  a.ok('push', url);
+  const b = home('b');
+  b.ok('init', '--from', url, '--yes');
+  return { a, b, everything };
+}
+
+test('a server travels with variables for its tokens, and two secrets never share one', () => {
+  const server = (name, key) => `[mcp.${name}]\ncommand = "${name}"\nenv = { API_KEY = "${key}" }\n`;
+  const { b, everything } = withConfig(server('hub', TOKEN) + server('billing', 'HUSH1'));
+  expect(b.read(CONFIG).match(/\$\{\w+}/g)).toEqual(['${HUB_API_KEY}', '${API_KEY}']);
+  expect([everything().includes(TOKEN), everything().includes('HUSH')]).toEqual([false, false]);
+});
+
+test("another machine's change waits while the entry holds a secret here, and is not reverted", () => {
+  const { a, b } = withConfig('[mcp.db]\ncommand = "db"\nargs = ["--password", "${PASSWORD}"]\n');
+  replace(a, CONFIG, '${PASSWORD}', 'HUSH1');
+  replace(b, CONFIG, '"db"', '"db-next"');
+  b.ok('push');
+  expect(a.ok('pull').stderr).toContain('change to mcp.db');
+  replace(a, CONFIG, 'HUSH1', '${PASSWORD}');
+  a.ok('push');
+  b.ok('pull');
+  for (const machine of [a, b]) expect(machine.read(CONFIG)).toContain('db-next');
+});
+
+test('a pull that also changes the config names the secrets and files that it takes away', () => {
+  const { a, b } = withConfig('[mcp.db]\ncommand = "db"\nenv = { PASSWORD = "HUSH1" }\n');
+  a.write('.agents/skills/old/.env', 'HUSH2');
+  replace(b, CONFIG, '[mcp.db]', '[mcp.postgres]');
+  b.ok('remove', 'old', '--yes');
+  b.ok('push');
+  expect(a.ok('pull').stderr).toMatch(/^(?=[^]*\.env, which only)(?=[^]*mcp\.db\.env\.PASSWORD)/);
+  a.ok('restore', 'old', '--yes');
+  expect(a.read('.agents/skills/old/.env')).toBe('HUSH2');
 });
