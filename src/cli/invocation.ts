@@ -10,11 +10,11 @@ export function scopeOf({ host, options }: Invocation, otherwise: 'nearest' | 'n
 
 const BATCH = `${Date.now()}-${process.pid}`;
 
-export function requestOf({ label, options, inPackage }: Invocation): Request {
+export function requestOf({ label, options }: Invocation): Request {
   return {
     command: label,
     origin: 'command',
-    batch: { id: BATCH, inPackage },
+    batch: BATCH,
     dryRun: options.dryRun,
     progress: (done, total) => showProgress(() => `Applying ${done} of ${total}…`),
   };

@@ -12,7 +12,7 @@ interface Batch {
   packages: [scope: Scope, run: number][];
 }
 
-/** What a command at this root did in its packages: the last command, or the one that made the run `id`. */
+/** What a command did in this root's packages: the last command, or the one that made the run `id`. */
 export function batchToUndo(host: Host, scope: Scope, id: number | undefined): Batch {
   const roots = scope.checkout ? knownScopes(host).map(({ root }) => root) : [];
   const below = roots.filter((root) => root !== scope.root && isInside(root, scope.root) && !isGone(root));
@@ -20,15 +20,15 @@ export function batchToUndo(host: Host, scope: Scope, id: number | undefined): B
     const inner = projectScope(host, root);
     const all = listRuns(scopeFolder(host, inner));
     return inner.checkout?.root === scope.checkout?.root
-      ? standingRuns(all).flatMap((run) => (run.batch?.inPackage ? { inner, run } : []))
+      ? standingRuns(all).flatMap((run) => (run.batch ? { inner, run } : []))
       : [];
   });
   if (runs.length === 0) return { atRoot: true, packages: [] };
   const own = chooseRun(scopeFolder(host, scope), id);
   const candidates = [...(own ? [own] : []), ...(id === undefined ? runs.map(({ run }) => run) : [])];
-  const batch = candidates.sort((a, b) => b.time.localeCompare(a.time))[0]?.batch?.id;
+  const batch = candidates.sort((a, b) => b.time.localeCompare(a.time))[0]?.batch;
   return {
-    atRoot: own !== undefined && own.batch?.id === batch,
-    packages: runs.flatMap(({ inner, run }): Batch['packages'] => (run.batch?.id === batch ? [[inner, run.id]] : [])),
+    atRoot: own !== undefined && own.batch === batch,
+    packages: runs.flatMap(({ inner, run }): Batch['packages'] => (run.batch === batch ? [[inner, run.id]] : [])),
   };
 }

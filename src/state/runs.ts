@@ -17,7 +17,7 @@ export interface Run {
   command: string;
   origin: 'command' | 'daemon';
   /** Shared by the runs that one command made at a repository's root and in its packages. */
-  batch?: { id: string; inPackage?: boolean };
+  batch?: string;
   undoes?: number;
   status: 'running' | 'done' | 'interrupted';
   /** How many steps had each verb. */

@@ -156,3 +156,15 @@ test("the comments within a server's arguments outlast a change and a removal", 
   home.ok('remove', 'mcp/b', '--yes');
   expect(home.read(CODEX)).toContain('# for a\n# "--debug",\nargs = ["-y", "a-mcp@2"]\n# for b\n# "--debug",\n');
 });
+
+test('undo at the root takes back the last command, also one that was typed in a package', () => {
+  const project = sandbox().repository('app');
+  project.skill('top');
+  const api = project.at('packages/api');
+  api.skill('api');
+  project.ok('init', '--yes');
+  project.commit();
+  api.ok('disable', 'api');
+  project.ok('undo');
+  expect(project.git('status', '--porcelain')).toBe('');
+});

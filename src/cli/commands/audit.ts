@@ -36,7 +36,7 @@ async function acceptAll(invocation: Invocation, folders: string[], findings: Fi
     const own = findings.filter(({ level, path }) => level === 'high' && ownerOf(lists, path) === list);
     const actions = list.accepting(folders, own);
     if (actions.length === 0) continue;
-    const request = { ...requestOf({ ...invocation, inPackage: list !== lists[0] }), steps: [() => ({ actions })] };
+    const request = { ...requestOf(invocation), steps: [() => ({ actions })] };
     problems.push(...(await reconcile(invocation.host, list.scope, request)).problems);
   }
   return problems;
