@@ -3,11 +3,12 @@ import type { Scope } from '../config/scope.ts';
 import { commandIn, scopeFlags } from '../config/scope-flags.ts';
 import { kindOf } from '../kinds/item.ts';
 import type { Survey } from '../plan/survey.ts';
-import { journalFile, readJournal, type Step } from '../state/journal.ts';
+import { journalFile, readJournal, type Step, savedPath } from '../state/journal.ts';
 import { runFolder, runIds } from '../state/runs.ts';
+import { recallEdit } from '../state/saved-edit.ts';
 import type { Host } from '../system/host.ts';
 import { isInside, realPath, realPlace, statsOf } from '../system/paths.ts';
-import type { Problem } from '../system/problem.ts';
+import { ifPossible, type Problem } from '../system/problem.ts';
 import { commandFor, plural, someOf } from '../system/words.ts';
 import { lastWhole, type Versioned, versionsFolder } from './catalog.ts';
 import { removedByCommit } from './committed.ts';
@@ -35,9 +36,9 @@ function removalsIn(home: string): (item: Versioned) => boolean {
       for (const step of journals.get(id)?.toReversed() ?? []) {
         if (step.op === 'move' && holdsIt(step.from)) return true;
         if (step.op === 'put' && holdsIt(step.path)) return step.after.kind === 'absent';
-        // Only the undo of the run that made our config or lock deletes that file.
+        // An edit that takes the last entry out of our config or lock deletes that file.
         if (step.op === 'edit' && holdsIt(realPath(step.path)))
-          return step.verb === 'restore' || step.verb === 'remove';
+          return ifPossible(() => recallEdit(savedPath(folder, step.number), step, undefined).texts) !== undefined;
       }
     }
     return false;

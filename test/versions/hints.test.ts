@@ -28,3 +28,15 @@ test.each(['restore', 'versions', 'why', 'disable', 'remove'])(
     expect(overwritten().run(command, 'picky').stderr).toContain('Did you mean "subagents/picky"?');
   },
 );
+
+test('a personal config that a command has emptied and deleted is not missed, unlike one deleted by hand', () => {
+  const project = sandbox().repository('app');
+  project.skill('triage');
+  project.ok('init', '--yes');
+  const codes = (...args) => project.json(...args).problems.map(({ code }) => code);
+  project.ok('disable', 'triage', '--local', '--tool', 'claude');
+  expect([codes('enable', 'triage', '--local', '--tool', 'claude'), codes('sync')]).toEqual([[], []]);
+  project.ok('disable', 'triage', '--local', '--tool', 'claude');
+  project.remove('.agents/skills-sync.local.toml');
+  expect(codes('sync')).toEqual(['item-lost']);
+});
