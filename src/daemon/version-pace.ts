@@ -10,7 +10,9 @@ const BUSY = 30;
 const BUSY_GAP = 600_000;
 const HOUR = 3_600_000;
 
-const isAboutVersions = ({ code }: Problem): boolean => code === 'item-lost' || code.startsWith('version');
+/** Only the pass that first sees a rename can report `stale-toggle`, and that pass may change nothing. */
+const isAboutVersions = ({ code }: Problem): boolean =>
+  ['item-lost', 'stale-toggle'].includes(code) || code.startsWith('version');
 
 /** Decides when the daemon saves a version, and when it reports a loss. */
 export class VersionPace {
