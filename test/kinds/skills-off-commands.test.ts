@@ -114,6 +114,13 @@ test("a file that is left at the skill's old path is reported", () => {
   expect([home.read(MOVED), home.read('.agents/skills/a/.env')]).toEqual([skillText('a'), 'KEY=1\n']);
 });
 
+test('so is one that is left in skills-off once the skill is back', () => {
+  const home = withMoved(['a']);
+  home.ok('enable', 'a');
+  home.write('.agents/skills-off/a/.env', 'KEY=1\n');
+  expect(codes(home, 'sync')).toEqual(['store-occupied']);
+});
+
 test('the daemon moves it, follows its edits, and moves it back', async () => {
   const config = `${VSCODE}[tools.claude]\nmode = "copy"\n`;
   const { home } = await served(['a', 'b'], config);

@@ -78,7 +78,8 @@ export class Obstacles {
     const link = linkText(from);
     if (realPlace(from) !== from)
       return { cause: 'it lies in a linked folder', fix: `Link that folder's skills one by one, ${THEN_SYNC}` };
-    if (!this.isFree(skill, path)) return { cause: `it cannot move to ${path}`, fix: `Clear that path, ${THEN_SYNC}` };
+    if (!this.isFree(skill, path))
+      return { cause: `it cannot move to ${path}`, fix: `Move away what lies at that path, ${THEN_SYNC}` };
     if (link !== undefined && realPath(resolve(dirname(path), link)) !== skill.real)
       return { cause: `its link would not work from ${dirname(path)}`, fix: `Make the link absolute, ${THEN_SYNC}` };
     if (link === undefined && statsOf(join(from, '.git'))?.isFile())

@@ -27,6 +27,7 @@ class Moves {
   private readonly setup: Setup;
   private readonly readers: ToolSetup[];
   private readonly obstacles: Obstacles;
+  private readonly hasOffFolder: boolean;
   /** By switchless tool, the tools whose folders it reads with nothing to mask a skill there. */
   private readonly overheard = new Map<ToolSetup, ToolSetup[]>();
 
@@ -34,6 +35,7 @@ class Moves {
     const { site, tools } = (this.setup = observer.setup);
     this.readers = switchlessReaders(this.setup);
     this.obstacles = new Obstacles(observer);
+    this.hasOffFolder = this.setup.store.offFolders.some(({ path }) => !isGone(path));
     for (const reader of this.readers) {
       const roots = reader.tool.mask ? [reader.root] : reader.tool.discovery.roots(site).map((root) => realPath(root));
       this.overheard.set(
@@ -88,12 +90,15 @@ class Moves {
       this.move(skill, path, 'move back into the store', { personal: !this.obstacles.isTracked(skill) });
   }
 
-  /** Git leaves ignored files at the old path when it brings a teammate's move. */
-  private noteLeftover({ id, relative, path: movedTo }: Skill): void {
-    const path = join(this.setup.store.real, relative);
-    if (isGone(path) || !isGone(join(path, SKILL_FILE))) return;
-    const message = `"${id}" is in ${movedTo}, where it lacks whatever lies here, and it cannot move back.`;
-    const fix = 'Move what the skill needs there, and remove this folder.';
+  /** When a pull or a revert moves a skill between the store's two folders, git leaves its ignored files behind. */
+  private noteLeftover({ id, relative, offIn, path: movedTo }: Skill): void {
+    const { real, offFolders } = this.setup.store;
+    const other = offIn ? real : offFolders[0]?.real;
+    const path = other && join(other, relative);
+    if (!path || isGone(path) || !isGone(join(path, SKILL_FILE))) return;
+    const message = `"${id}" is in ${movedTo}, where it lacks whatever lies here, and it cannot move here.`;
+    const fix =
+      'Move what the skill needs there, and remove this folder. A rule that makes git ignore a file here may not cover it there, so check `git status`.';
     this.result.problems.push({ code: 'store-occupied', severity: 'warning', path, skill: id, message, fix });
   }
 
@@ -102,8 +107,8 @@ class Moves {
     const shared = { shared: layers.shared };
     const offHere = this.offFor(skill, layers);
     const offForAll = layers.local?.exists ? this.offFor(skill, shared) : offHere;
+    if (this.hasOffFolder) this.noteLeftover(skill);
     if (offHere.length + offForAll.length === 0 && !skill.offIn) return;
-    if (skill.offIn) this.noteLeftover(skill);
 
     // What git tracks follows the committed config alone.
     const isDueForAll = offForAll.length > 0 && !this.inConfig(skill, offForAll, shared);
