@@ -109,7 +109,7 @@ export async function run(invocation: Invocation<{ at?: string }>): Promise<Repo
       name === undefined || unsettled
         ? []
         : wrap(
-            `The tools have what the store has. To compare with an earlier version, add --at and a number from ${commandFor('versions', name)}.`,
+            `This compares the tools' copies with the store. For an earlier version, add --at and a number from ${commandFor('versions', name)}.`,
             '',
           ),
     unsettled,
