@@ -6,7 +6,7 @@ import type { Entry } from '../formats/types.ts';
 import type { IgnoreRule, Repositories, Repository } from '../git/ignore-rules.ts';
 import { ownRuleFiles } from '../observe/ignored.ts';
 import { type Action, type EditFile, editFile } from '../plan/action.ts';
-import { excludeEntry, excludeFile } from '../plan/git-files.ts';
+import { excludedPath, excludeEntry, excludeFile } from '../plan/git-files.ts';
 import { isKeyPath, isSecretPath } from '../system/credentials.ts';
 import { readText } from '../system/files.ts';
 import { ancestors, isInside, placeIn, statsOf } from '../system/paths.ts';
@@ -204,7 +204,7 @@ export function keepingNeededLines(repositories: Repositories, actions: readonly
     );
     const covered = users.flatMap((repository) =>
       action.changes.flatMap((change) => {
-        const path = join(repository.checkout.root, lineOf(change.edit.entry).replace(/\\(.)/g, '$1'));
+        const path = excludedPath(repository.checkout.root, lineOf(change.edit.entry));
         const stats = change.edit.op === 'drop' && !restored.has(path) ? statsAfter(actions, path) : undefined;
         return stats ? { change, repository, path, isFolder: stats.isDirectory() } : [];
       }),

@@ -1,4 +1,5 @@
 import { editText } from '../formats/edit.ts';
+import { startsWith } from '../formats/editor.ts';
 import { equalValues, isTable, valueAt } from '../formats/entries.ts';
 import { parseDocument } from '../formats/read.ts';
 import type { Document, Value } from '../formats/types.ts';
@@ -81,7 +82,7 @@ export class ConfigView {
 
   /** The entry that stays home as a whole and that this key belongs to, if there is one. */
   withheldAround(key: readonly string[]): string[] | undefined {
-    return this.secrets.find(({ at }) => at.length <= 2 && at.every((name, index) => name === key[index]))?.at;
+    return this.secrets.find(({ at }) => at.length <= 2 && startsWith(key, at))?.at;
   }
 
   /** A secret goes when the entry that held it does. */

@@ -31,16 +31,20 @@ export function mentioningTexts(content: Files): [path: string, text: string][] 
 /** The endings to try on a path that this file names. */
 export const endingsIn = (path: string): string[] => ['', ...(isDocument(path) ? [] : IMPLIED_ENDINGS)];
 
+function namesOwnFolder(variable: string, text: string): boolean {
+  const assignment = new RegExp(String.raw`\b${variable}\s?=.{0,200}(${OWN_FOLDER})`);
+  return /skill|dirname/i.test(variable) || assignment.test(text);
+}
+
 /** Replaces each path that climbs from the file's own folder. One that starts at a variable such as $PWD does not. */
 export function replaceClimbing(text: string, replace: (written: string) => string): string {
+  if (!text.includes('../')) return text;
   const verdicts = new Map<string, boolean>();
   const isOwnFolder = (name: string): boolean => {
-    const known = verdicts.get(name);
-    if (known !== undefined) return known;
-    const isSetToIt = new RegExp(String.raw`\b${name}\s?=.{0,200}(${OWN_FOLDER})`);
-    return verdicts.set(name, /skill|dirname/i.test(name) || isSetToIt.test(text)).get(name) === true;
+    const verdict = verdicts.get(name) ?? namesOwnFolder(name, text);
+    verdicts.set(name, verdict);
+    return verdict;
   };
-  if (!text.includes('../')) return text;
   return text.replace(CLIMBING, (written, variable?: string) =>
     !variable || isOwnFolder(variable) ? replace(written) : written,
   );

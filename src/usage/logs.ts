@@ -118,7 +118,8 @@ export function readLogs(
     // A log only grows, so any later write changes its stamp.
     if (scanned && !isKept) cache.set(key, isPlain ? stamp : [stamp, scanned]);
     if (scanned?.hasRecords) result.logs++;
-    result.skipped += scanned?.hasRecords ? scanned.skipped : Math.max(scanned?.skipped ?? 0, Math.sign(stats.size));
+    const isUnreadable = !scanned?.hasRecords && stats.size > 0;
+    result.skipped += scanned?.skipped || (isUnreadable ? 1 : 0);
     for (const use of scanned?.uses ?? []) {
       const times = timesByFolder.get(use[1]) ?? new Set();
       if (use[0] < since || times.has(use[0])) continue;
