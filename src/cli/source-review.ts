@@ -1,5 +1,5 @@
 import type { Change } from '../sources/change.ts';
-import type { Pin } from '../sources/lock-file.ts';
+import type { Pin } from '../sources/lock-format.ts';
 import { upstreamDiff } from '../sources/upstream-diff.ts';
 import { plural, someOf } from '../system/words.ts';
 import { findingLines } from './findings.ts';

@@ -24,7 +24,7 @@ export type SyncInvocation = Invocation<{
 /** Pins that cannot be merged stop no mirror. */
 const mergingLock: Proposer = async ({ setup: { site, scope } }) => {
   try {
-    return { actions: (await import('../sources/lock-file.ts')).lockMerge(site.host, scope) };
+    return { actions: (await import('../sources/lock-edits.ts')).lockMerge(site.host, scope) };
   } catch (error) {
     return { problems: [toProblem(error, lockPath(scope))] };
   }

@@ -2,7 +2,9 @@ import { LOCK_FILE } from '../config/scope.ts';
 import { equalValues } from '../formats/entries.ts';
 import type { Value } from '../formats/types.ts';
 import { blobOf } from '../sources/content.ts';
-import { lockText, type Pin, parseLock, pinActions, pinValue, readLock } from '../sources/lock-file.ts';
+import { pinActions } from '../sources/lock-edits.ts';
+import { readLock } from '../sources/lock-file.ts';
+import { lockText, type Pin, parseLock, pinValue } from '../sources/lock-format.ts';
 import type { Agreement } from './memory.ts';
 import type { Incoming, Outgoing, Round } from './round.ts';
 

@@ -6,7 +6,8 @@ import { attempt, type Change, newSkill, type Version, versionOf } from './chang
 import { buildNotes, type Choice, type PassedOver, passed } from './choose.ts';
 import { digestOf, readContent } from './content.ts';
 import { findOffers, type Offer } from './find.ts';
-import { isSamePlace, type Pin, portableSource } from './lock-file.ts';
+import { portableSource } from './lock-file.ts';
+import { isSamePlace, type Pin } from './lock-format.ts';
 import { refuseNamesakes } from './needed-skills.ts';
 import { checkStorable, isSkillName, unsafe } from './refusals.ts';
 import { nameTaken, type Session, storeSkill } from './session.ts';

@@ -4,7 +4,7 @@ import type { Outcome, Request } from '../sync/request.ts';
 import { isInside } from '../system/paths.ts';
 import type { Change } from './change.ts';
 import { dropDrafts, writeDraft } from './clashes.ts';
-import { pinActions } from './lock-file.ts';
+import { pinActions } from './lock-edits.ts';
 import { keepOriginals, pruneOriginals } from './originals.ts';
 import type { Session } from './session.ts';
 

@@ -6,7 +6,7 @@ import { type Listed, blobOf as newBlob, type Recalled } from '../versions/listi
 import type { Shelf } from '../versions/shelf.ts';
 import type { Change } from './change.ts';
 import { blobOf, type FileData, type Files, matches } from './content.ts';
-import type { Pin } from './lock-file.ts';
+import type { Pin } from './lock-format.ts';
 import { recallOriginal } from './originals.ts';
 import { choosePins, isUntrustedLocalSource, planPinned, untrustedLocalSource } from './pinned.ts';
 import { findPresent, type Session } from './session.ts';

@@ -16,7 +16,7 @@ import {
   matches,
   writeContent,
 } from './content.ts';
-import type { Pin, Provenance } from './lock-file.ts';
+import type { Pin, Provenance } from './lock-format.ts';
 import { type Merged, mergeSkill, type Recall, type Side } from './merge.ts';
 import { recallOriginal } from './originals.ts';
 import { type Review, reviewSkill } from './review.ts';

@@ -6,7 +6,7 @@ import { didYouMean } from '../system/suggest.ts';
 import { someOf } from '../system/words.ts';
 import { commandOffers } from './commands.ts';
 import { byName, distinctOffers, type Offer, type Reason } from './find.ts';
-import type { Wish } from './lock-file.ts';
+import type { Wish } from './lock-format.ts';
 import { findPlugins, type Plugin } from './plugins.ts';
 import type { Snapshot } from './snapshot.ts';
 import { isWithin, SourceTree } from './source-tree.ts';

@@ -12,7 +12,7 @@ import type { Problem } from '../system/problem.ts';
 import { readStored, writeStored } from '../system/stored.ts';
 import { commandFor, someOf } from '../system/words.ts';
 import { digestOf, type FileData, type Files, readContent, writeContent } from './content.ts';
-import { type Pin, pinSchema, pinValue } from './lock-file.ts';
+import { type Pin, pinSchema, pinValue } from './lock-format.ts';
 import { type Clash, CONFLICT_MARKER, type Merged } from './merge.ts';
 import type { Session } from './session.ts';
 

@@ -2,7 +2,7 @@ import { Failure } from '../system/problem.ts';
 import { commandFor, someOf } from '../system/words.ts';
 import { baseFileFinder, type Change, newSkill, updatedSkill, type Version } from './change.ts';
 import { digestOf, editedPaths } from './content.ts';
-import { isSamePin } from './lock-file.ts';
+import { isSamePin } from './lock-format.ts';
 import {
   choosePins,
   isUntrustedLocalSource,

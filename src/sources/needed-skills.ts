@@ -7,7 +7,7 @@ import { ifPossible } from '../system/problem.ts';
 import { someOf } from '../system/words.ts';
 import type { Change, Version } from './change.ts';
 import { distinctOffers, type Offer } from './find.ts';
-import { isSamePlace } from './lock-file.ts';
+import { isSamePlace } from './lock-format.ts';
 import { unmetNeed } from './needs.ts';
 import type { Session } from './session.ts';
 import type { SourceTree } from './source-tree.ts';

@@ -11,7 +11,8 @@ import { ABSENT, type Action, editFile } from '../plan/action.ts';
 import type { Setup } from '../plan/survey.ts';
 import { realPlace } from '../system/paths.ts';
 import { Failure, type Problem } from '../system/problem.ts';
-import { pinActions, readLock } from './lock-file.ts';
+import { pinActions } from './lock-edits.ts';
+import { readLock } from './lock-file.ts';
 
 /** A pin or a switch whose skill is gone can be removed too. */
 export function checkRemovable(setup: Setup, names: readonly string[], items: readonly Item[]): void {

@@ -9,7 +9,8 @@ import { isGone, listFolder } from '../system/files.ts';
 import { foldName } from '../system/paths.ts';
 import { Failure, outsideProject } from '../system/problem.ts';
 import { editedPaths, type Files, readContent } from './content.ts';
-import { isSamePin, type LockFile, type Pin, readInstalled, readLock } from './lock-file.ts';
+import { type LockFile, readInstalled, readLock } from './lock-file.ts';
+import { isSamePin, type Pin } from './lock-format.ts';
 import type { Scratch } from './scratch.ts';
 
 /** The store and its pins, as one command found them. */

@@ -8,7 +8,7 @@ import { commandAsSkill } from './commands.ts';
 import { checkSize, completed, renamed } from './complete.ts';
 import type { FileData, Files } from './content.ts';
 import { findOffers, type Offer } from './find.ts';
-import type { Pin } from './lock-file.ts';
+import type { Pin } from './lock-format.ts';
 import { checkLayout, isPlainPath, LIMITS, MB, tooLarge, unsafe } from './refusals.ts';
 import { isJunkPath, type Listed, prefixOf, type Snapshot, sizeOf } from './snapshot.ts';
 import { isWithin, SourceTree } from './source-tree.ts';

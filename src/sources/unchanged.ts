@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { scopeFolder } from '../state/state.ts';
 import { makePrivateFolder } from '../system/files.ts';
 import { readStored, writeStored } from '../system/stored.ts';
-import { lockText, type Pin } from './lock-file.ts';
+import { lockText, type Pin } from './lock-format.ts';
 import type { Session } from './session.ts';
 
 type Marks = Record<string, string>;

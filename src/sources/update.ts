@@ -3,7 +3,8 @@ import { Failure, type Problem, type ProblemCode } from '../system/problem.ts';
 import { commandFor } from '../system/words.ts';
 import { baseFileFinder, type Change, newSkill, updatedSkill, type Version } from './change.ts';
 import { blobOf, editedPaths } from './content.ts';
-import { isSamePin, notInstalled, type Pin } from './lock-file.ts';
+import { notInstalled } from './lock-file.ts';
+import { isSamePin, type Pin } from './lock-format.ts';
 import { CheckedSources, type Newcomers } from './newcomers.ts';
 import {
   choosePins,

@@ -1,7 +1,7 @@
 import { type Compared, compareFiles, type FileDifference } from '../status/differences.ts';
 import type { Change } from './change.ts';
 import { blobOf, type Files } from './content.ts';
-import type { Pin } from './lock-file.ts';
+import type { Pin } from './lock-format.ts';
 
 function asPinned({ files }: Pin, content: Files): Compared {
   return {

@@ -6,7 +6,7 @@ import { Caches } from '../../observe/caches.ts';
 import type { Proposer } from '../../observe/proposal.ts';
 import type { Action } from '../../plan/action.ts';
 import type { Setup } from '../../plan/survey.ts';
-import { repinActions } from '../../sources/lock-file.ts';
+import { repinActions } from '../../sources/lock-edits.ts';
 import { withScratch } from '../../sources/scratch.ts';
 import { reconcile } from '../../sync/reconcile.ts';
 import { hasErrors, UsageFailure } from '../../system/problem.ts';
