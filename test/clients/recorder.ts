@@ -32,6 +32,8 @@ const TOOLS = {
   codex: {
     args: ({ prompt, origin }) => [
       'exec',
+      // Codex puts a passing `.git` into each writable folder. One in /tmp would be the project of every other test.
+      '--config=sandbox_workspace_write.exclude_slash_tmp=true',
       '--skip-git-repo-check',
       '--config=model_provider="stand-in"',
       `--config=model_providers.stand-in={name="s",base_url="${origin}/v1"}`,

@@ -100,9 +100,7 @@ test.each(['claude', 'copilot'])('in %s, each subagent has its tools, gains none
 test('Codex lets a subagent write although its file asks for a read-only sandbox, so restricted ones stay off', async () => {
   const project = sharing(clientSandbox().repository(), { reader: agent('reader', 'tools: Read') });
   trust(project);
-  // Codex puts a passing `.git` into each writable folder. One in /tmp would be the project of every other test.
-  const writable = 'sandbox_mode = "workspace-write"\nsandbox_workspace_write.exclude_slash_tmp = true\n';
-  project.write('~/.codex/config.toml', writable + project.read('~/.codex/config.toml'));
+  project.write('~/.codex/config.toml', `sandbox_mode = "workspace-write"\n${project.read('~/.codex/config.toml')}`);
   project.ok('enable', 'subagents/reader', '--tool', 'codex');
   expect(project.read('.codex/agents/reader.toml')).toContain('sandbox_mode = "read-only"');
   await record(project, 'codex', { subagent: 'reader', steps: [{ shell: 'touch written' }] });
