@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { readText } from '../system/files.ts';
-import { ancestors, realPath } from '../system/paths.ts';
+import { ancestors, realPath, statsOf } from '../system/paths.ts';
 
 /** A git work tree, found without running git. */
 export interface Checkout {
@@ -22,8 +22,14 @@ function follow(file: string): string | undefined {
   return text ? realPath(resolve(dirname(file), text)) : undefined;
 }
 
+/** Git passes over a `.git` folder without a HEAD, such as the empty one that a sandbox puts into its working folder. */
+function isWorkTree(folder: string): boolean {
+  const dotGit = join(folder, '.git');
+  return existsSync(dotGit) && (statSync(dotGit).isFile() || statsOf(join(dotGit, 'HEAD')) !== undefined);
+}
+
 export function findCheckout(start: string): Checkout | undefined {
-  const root = ancestors(start).find((folder) => existsSync(join(folder, '.git')));
+  const root = ancestors(start).find(isWorkTree);
   if (!root) return undefined;
   const dotGit = join(root, '.git');
   const gitFolder = statSync(dotGit).isFile() ? follow(dotGit) : realPath(dotGit);

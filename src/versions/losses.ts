@@ -6,6 +6,7 @@ import type { Survey } from '../plan/survey.ts';
 import { journalFile, readJournal, type Step, savedPath } from '../state/journal.ts';
 import { runFolder, runIds } from '../state/runs.ts';
 import { recallEdit } from '../state/saved-edit.ts';
+import { knownScopes, scopeFolder } from '../state/state.ts';
 import type { Host } from '../system/host.ts';
 import { isInside, realPath, realPlace, statsOf } from '../system/paths.ts';
 import { ifPossible, type Problem } from '../system/problem.ts';
@@ -45,6 +46,12 @@ function removalsIn(home: string): (item: Versioned) => boolean {
   };
 }
 
+/** All worktrees of a project share its local config, so a run in any of them may have emptied it. */
+function wasRemovedElsewhere(host: Host, { checkout, localFile }: Scope, item: Versioned): boolean {
+  if (!checkout || item.path !== localFile?.path) return false;
+  return knownScopes(host).some((other) => removalsIn(scopeFolder(host, other))(item));
+}
+
 /** The items that vanished without anyone confirming it. Taking a server out of the config counts as confirming. */
 export function lostAmong(
   host: Host,
@@ -53,7 +60,8 @@ export function lostAmong(
   renames = renamesAmong(host, scope, items),
 ): Set<Versioned> {
   const folder = versionsFolder(host, scope);
-  const wasRemoved = removalsIn(dirname(folder));
+  const wasRemovedHere = removalsIn(dirname(folder));
+  const wasRemoved = (item: Versioned): boolean => wasRemovedHere(item) || wasRemovedElsewhere(host, scope, item);
   const vanished = items.filter((item) => !item.declared && item.gone?.lost !== false && hasVanished(item));
   const lost = new Set(vanished.filter((item) => item.gone || !(wasRemoved(item) || renames.has(item))));
   const fresh = [...lost].filter(({ gone }) => !gone);

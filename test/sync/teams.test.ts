@@ -136,8 +136,25 @@ describe('personal choices', () => {
     expect([dirty(project), dirty(tree), cell(project, 'a', 'claude').loads]).toEqual(['', '', false]);
     project.ok('enable', 'a', '--local');
     expect(cell(project, 'a', 'claude').loads).toBe(true);
-    tree.ok('sync');
+    expect(codes(tree, 'sync')).toEqual([]);
     expect(cell(tree, 'a', 'claude').loads).toBe(true);
+  });
+
+  test('a local config that someone deletes is missed in a worktree', () => {
+    const { project } = team();
+    project.git('worktree', 'add', '-q', '../tree');
+    const tree = project.at('../tree');
+    project.ok('disable', 'a', '--local');
+    tree.ok('sync');
+    project.remove('.agents/skills-sync.local.toml');
+    expect(codes(tree, 'sync')).toEqual(['item-lost']);
+  });
+
+  test('an empty .git folder is no repository, as for git', () => {
+    const { project } = team();
+    const below = project.at('src/.git').at('..');
+    below.ok('disable', 'a', '--local');
+    expect([dirty(project), cell(project, 'a', 'claude').loads, below.list('.git')]).toEqual(['', false, []]);
   });
 
   test("Claude's root survives a commit when every skill is off", () => {
