@@ -1,7 +1,5 @@
 import { recoverKilledRun } from '../apply/transaction.ts';
 import type { Scope } from '../config/scope.ts';
-import { switchOf } from '../config/switches.ts';
-import type { Setup } from '../plan/survey.ts';
 import { applyChanges } from '../sources/apply.ts';
 import type { Change } from '../sources/change.ts';
 import type { PassedOver } from '../sources/choose.ts';
@@ -13,17 +11,18 @@ import { type Budget, measureBudgets } from '../status/budget.ts';
 import { readTable } from '../status/table.ts';
 import { reconcile } from '../sync/reconcile.ts';
 import { hasErrors, type Problem } from '../system/problem.ts';
-import { commandFor, plural, someOf } from '../system/words.ts';
+import { plural } from '../system/words.ts';
 import { budgetsJson, overflowLines } from './budget.ts';
 import { heading, outcomeReport } from './changes.ts';
 import type { Invocation, Report } from './command.ts';
 import { requestOf } from './invocation.ts';
+import { leftOutOfProfile } from './left-off.ts';
 import { problemLines } from './problems.ts';
 import { changeJson, reviewFold } from './source-review.ts';
 import { passedOverLines } from './source-summary.ts';
 import { isTerminal, STDERR, STDOUT } from './streams.ts';
 import { confirm, print, showEverything, showProgress } from './terminal.ts';
-import { fit, styled, WIDTH, wrap } from './text.ts';
+import { fit, styled, WIDTH } from './text.ts';
 
 const LOG_EVERY_MS = 2000;
 
@@ -75,25 +74,6 @@ export interface Conclusion {
   passedOver?: PassedOver[];
 }
 
-function leftOutOfProfile({ layers, tools }: Setup, changes: readonly Change[]): string[] {
-  const off = changes.flatMap(({ skill, state }) => {
-    const profiles =
-      state === 'new' ? tools.map(({ tool, enabled }) => enabled && switchOf(layers, skill, tool.id).by?.profile) : [];
-    const profile = profiles.find(Boolean);
-    return profile ? { skill, profile } : [];
-  });
-  const [first] = off;
-  if (!first) return [];
-  const names = someOf(
-    off.map(({ skill }) => skill),
-    3,
-  );
-  return wrap(
-    `The profile "${first.profile}" keeps ${names} off. You can still run ${commandFor('enable', first.skill)}.`,
-    '',
-  );
-}
-
 /** A run's own survey is from before its mirrors were written. */
 async function budgetsNow(invocation: Invocation, scope: Scope): Promise<Budget[]> {
   const planned = await reconcile(invocation.host, scope, { ...requestOf(invocation), dryRun: true });
@@ -110,7 +90,7 @@ export async function conclude(
   const { host, interactive, options } = invocation;
   const { scope, store } = session;
   const allowed = allowRisk ? planned : planned.map(heldBackIfRisky);
-  const changes = withNeedsMet(store, allowed);
+  const changes = withNeedsMet(session, allowed);
   const problems = changes.flatMap((change) => change.problems);
   const isWhole = Boolean(full || verbose || options.json);
   const review = [reviewFold(changes, host.home, isWhole), ...passedOverLines(passedOver ?? [], isWhole)];
@@ -136,9 +116,10 @@ export async function conclude(
     { ...outcome, problems: [...problems, ...clashes, ...outcome.problems] },
     options.dryRun,
   );
-  const budgets = puts > 0 && !options.dryRun ? await budgetsNow(invocation, scope) : undefined;
+  const arrivals = accepted.flatMap(({ skill, state }) => (state === 'new' ? skill : []));
+  const budgets = arrivals.length > 0 && !options.dryRun ? await budgetsNow(invocation, scope) : undefined;
   const listings = budgets && budgetsJson(budgets);
-  const closing = [...leftOutOfProfile(outcome.survey, accepted), ...overflowLines(budgets ?? [])];
+  const closing = [...leftOutOfProfile(outcome.survey, arrivals), ...overflowLines(budgets ?? [])];
   const result = { ...report, json: { ...report.json, ...json, listings }, closing };
   return asks ? result : reviewed(result);
 }

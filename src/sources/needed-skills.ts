@@ -1,7 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { SKILL_FILE } from '../store/scan.ts';
-import type { Store } from '../store/store.ts';
 import { foldName } from '../system/paths.ts';
 import { ifPossible } from '../system/problem.ts';
 import { someOf } from '../system/words.ts';
@@ -54,18 +53,23 @@ export async function refuseNamesakes(
   }
 }
 
-/** Drops each new skill that depends on a skill that will be missing, and then the dependencies that nothing needs. */
-export function withNeedsMet(store: Store, planned: readonly Change[]): Change[] {
+/**
+ * Drops each new version that depends on a skill that will be missing, and then the dependencies that nothing needs.
+ * A version that is pinned already was accepted before, with whatever it lacks.
+ */
+export function withNeedsMet(session: Session, planned: readonly Change[]): Change[] {
+  const { store, lock } = session;
   const coming = new Set(planned.filter(({ state }) => state !== 'refused').map(({ skill }) => skill));
   const changes = planned.flatMap((change): Change[] => {
-    const { skill, state, to, neededBy } = change;
-    if (state !== 'new' || !to) return [change];
+    const { skill, state, to, put, neededBy } = change;
+    if (!put || !to || lock.pins.get(skill)?.digest === to.pin.digest) return [change];
     if (neededBy && !coming.has(neededBy)) return [];
     const missing = [...(to.needs?.keys() ?? [])]
       .map(({ name }) => name)
       .filter((name) => !coming.has(name) && !store.byId.has(name));
     if (missing.length === 0) return [change];
-    const message = `"${skill}" needs files of the skill ${someOf(missing)}, which is not installed, so it was left out.`;
+    const [who, result] = state === 'new' ? [`"${skill}"`, 'left out'] : [`The new version of "${skill}"`, 'not taken'];
+    const message = `${who} needs files of the skill ${someOf(missing)}, which is not installed, so it was ${result}.`;
     const problem = {
       code: 'unmet-need',
       severity: 'error',
@@ -77,5 +81,5 @@ export function withNeedsMet(store: Store, planned: readonly Change[]): Change[]
     return [{ ...change, state: 'refused', put: undefined, problems: [problem] }];
   });
   const isSettled = changes.length === planned.length && changes.every((change, index) => change === planned[index]);
-  return isSettled ? changes : withNeedsMet(store, changes);
+  return isSettled ? changes : withNeedsMet(session, changes);
 }

@@ -70,11 +70,39 @@ export class CheckedSources {
     const pins = [...session.lock.pins.values(), ...planned.flatMap(({ to }) => to?.pin ?? [])];
     for (const sighting of this.sources.values()) {
       const own = pins.filter(({ source }) => sourceKey(source) === sourceKey(sighting.pin.source));
-      await look(session, sighting, own, follows, found).catch((error) => {
+      try {
+        await bringNeeded(session, sighting, planned, found);
+        await look(session, sighting, own, follows, found);
+      } catch (error) {
         found.problems.push({ ...toProblem(error, sighting.pin.source), severity: 'warning' });
-      });
+      }
     }
     return found;
+  }
+}
+
+/** Adds the skills of this source that the planned versions need and the store lacks. */
+async function bringNeeded(
+  session: Session,
+  { pin, snapshot, ref }: Sighting,
+  planned: readonly Change[],
+  found: Newcomers,
+): Promise<void> {
+  for (const { skill, to, put } of planned) {
+    if (!put || !to || seenKey(to.pin) !== seenKey({ source: pin.source, ref })) continue;
+    const isMissing = ({ name }: Offer): boolean =>
+      !session.store.byId.has(name) && ![...planned, ...found.changes].some((change) => change.skill === name);
+    const chosen = [...(to.needs?.keys() ?? [])].filter(isMissing);
+    if (chosen.length === 0) continue;
+    const catalogue = { snapshot, ref, below: '.', offers: await findOffers(snapshot) };
+    const { changes } = await planAdd(
+      session,
+      catalogue,
+      { chosen, named: new Set(), passedOver: [], plugins: [] },
+      {},
+    );
+    const unplanned = changes.filter((change) => !found.changes.some((earlier) => earlier.skill === change.skill));
+    found.changes.push(...unplanned.map((change) => ({ ...change, neededBy: change.neededBy ?? skill })));
   }
 }
 

@@ -81,7 +81,7 @@ test('with 150 items, every command fits 24 lines of 80 columns', { timeout: 600
   expect(run(`add ${upstream.dir} --yes`)).toContain('overflow a listing');
   publish(collection('Two.'));
   run('update --check');
-  expect(run('update')).toContain('overflow a listing');
+  expect(run('update')).not.toContain('overflow a listing');
   for (const id of named('new', 30)) home.remove(`.agents/skills/${id}`);
   run('versions');
   expect(run('install')).toContain('overflow a listing');

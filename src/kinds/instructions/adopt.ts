@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { trustedPath } from '../../config/scope.ts';
 import { switchOf } from '../../config/switches.ts';
+import { findCheckout } from '../../git/checkout.ts';
 import { askGit, ignoredAmong } from '../../git/git.ts';
 import { Caches } from '../../observe/caches.ts';
 import { toolsBound } from '../../observe/disk.ts';
@@ -13,7 +14,7 @@ import { readText } from '../../system/files.ts';
 import { groupBy } from '../../system/group.ts';
 import { ancestors, isInside, linkText, portablePath, realPath, realPlace, statsOf } from '../../system/paths.ts';
 import { type Problem, toProblem } from '../../system/problem.ts';
-import { commandFor } from '../../system/words.ts';
+import { commandFor, someOf } from '../../system/words.ts';
 import { importsIn, movedText, namesFile } from '../../tools/imports.ts';
 import { type AdoptionWish, couldShare } from '../kind.ts';
 import { hidingFallbacks } from './fallbacks.ts';
@@ -65,6 +66,24 @@ class Adoption {
     return undefined;
   }
 
+  /** Why the user's text may not go from one file into another that lies in a dotfiles repository. */
+  private exposure(from: string, target: string): Obstacle | undefined {
+    if (!this.isInUsersRepository(target) || !statsOf(from) || !isPrivate(from)) return undefined;
+    // With a strict umask every file is private, and then the mode tells nothing.
+    if (isPrivate(statsOf(target) ? target : dirname(target)) || this.isInUsersRepository(from)) return undefined;
+    return [
+      `only you may read ${from}, and git would commit its text in ${target}`,
+      'Move what may be shared by hand.',
+    ];
+  }
+
+  /** Whether a file of the user scope lies where git would commit it. */
+  private isInUsersRepository(real: string): boolean {
+    const { site } = this.setup;
+    const checkout = site.project ? undefined : findCheckout(dirname(real));
+    return !!checkout && ignoredAmong(site.host, checkout.root, [portablePath(checkout.root, real)]).length === 0;
+  }
+
   /** Some tools read only so many bytes of all the files from the root down to where they start. */
   private overflow(folder: string, before: string, after: string): Obstacle | undefined {
     const size = Buffer.byteLength(after);
@@ -106,6 +125,14 @@ class Adoption {
     return isInDotfiles && most.names.length === 1 ? undefined : most;
   }
 
+  /** A dotfiles repository may be public, and nobody expects one tool's file there to gain another's text. */
+  private warnOfCommit(from: readonly string[], path: string): void {
+    const outside = this.isInUsersRepository(path) ? from.filter((file) => !this.isInUsersRepository(file)) : [];
+    if (outside.length === 0) return;
+    const message = `Git would commit this file, which gains the text of ${someOf(outside)}.`;
+    this.problems.push({ code: 'enters-git', severity: 'warning', path, message, fix: 'Read it before you commit.' });
+  }
+
   takeFolder(folder: string, found: readonly OwnFile[]): void {
     const { scope, site } = this.setup;
     const source = join(folder, SHARED_NAME);
@@ -123,7 +150,7 @@ class Adoption {
     const target = keeper?.real ?? own;
     const before = readText(target);
     if (before === undefined && texts.length === 0) return;
-    if (keeper && isBarred(keeper, this.overflow(folder, '', before ?? ''))) return;
+    if (keeper && isBarred(keeper, this.exposure(own, target) ?? this.overflow(folder, '', before ?? ''))) return;
 
     const absorbed = [own, target, ...texts.map(({ real }) => real)];
     // Neither may import a file whose text it now has, or that is about to be a link to it.
@@ -131,7 +158,8 @@ class Adoption {
     let text = keeper ? joinPassages(before ?? '', moved(readText(own) ?? '', own)) : (before ?? '');
     const taken = files.filter((file) => {
       const joined = file === keeper ? text : joinPassages(text, moved(file.text, file.real));
-      if (file === keeper || isBarred(file, this.overflow(folder, text, joined))) return false;
+      const exposure = joined === text ? undefined : this.exposure(file.real, target);
+      if (file === keeper || isBarred(file, exposure ?? this.overflow(folder, text, joined))) return false;
       text = joined;
       return true;
     });
@@ -146,6 +174,7 @@ class Adoption {
     // A hard link that is about to be set aside has to keep its text until then.
     const inPlace = !taken.some(({ real }) => statsOf(real)?.ino === statsOf(target)?.ino);
     if (text !== before) put('move text into', target, { kind: 'file', text, from }, inPlace);
+    if (keeper && text !== before) this.warnOfCommit(from, target);
     if (keeper) put('link', own, { kind: 'link', text: relative(dirname(own), target) });
     for (const file of taken) {
       const content = this.successor(file, target, text);

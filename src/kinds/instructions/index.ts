@@ -34,7 +34,8 @@ export function observeInstructions(observer: Observer): ObservedKind {
         namesFile(one) && one.real !== real ? one.real : [],
       );
       const isLast = nested.length === 0;
-      const removal = { takesPath: true, edits: isLast ? [setKey(['instructions'], undefined)] : [] };
+      const edits = isLast ? [setKey(['instructions'], undefined)] : [];
+      const removal = { takesPath: true, edits, otherNames: around.paths };
       const isIgnored = site.project && real === path ? around.ignored.has(path) : undefined;
       gathering.deliver({ id, path, folder, text, imports, around, isIgnored, removal }, recipients);
     });

@@ -177,11 +177,28 @@ test('files that are one by links are shared already, and stay one', () => {
 test('different files in a dotfiles repository become one there', () => {
   const home = stowed({ [OWN[0]]: 'One.\n', [OWN[1]]: 'Two.\n' });
   home.write('.agents/AGENTS.md', 'Three.\n');
-  expect(adopted(home)).toMatchObject({
+  expect(adopted(home, ['enters-git'])).toMatchObject({
     [`dotfiles/${OWN[0]}`]: 'One.\n\nThree.\n\nTwo.\n',
     [`dotfiles/${OWN[1]}`]: `-> ../${OWN[0]}`,
     '.agents/AGENTS.md': `-> ../dotfiles/${OWN[0]}`,
   });
+});
+
+test.each([OWN[1], '.agents/AGENTS.md'])('the text of a private %s stays out of a dotfiles repository', (path) => {
+  const home = stowed({ [OWN[0]]: 'One.\n' });
+  home.write(path, 'Private.\n', 0o600);
+  expect(codes(home.json('adopt', '--instructions'))).toContain('not-adopted');
+  expect(home.read(path)).toBe('Private.\n');
+  expect(home.at('dotfiles').git('diff')).not.toContain('Private');
+});
+
+test('removing adopted instructions leaves no dead link', () => {
+  const project = projectWith({ 'CLAUDE.md': 'One.\n', 'GEMINI.md': '-> CLAUDE.md', 'pkg/CLAUDE.md': 'Two.\n' });
+  project.ok('adopt', '--instructions');
+  project.ok('remove', 'instructions/pkg/AGENTS.md');
+  expect([project.list('pkg'), project.read('GEMINI.md')]).toEqual([[], 'One.\n']);
+  project.ok('undo');
+  expect(project.read('pkg/CLAUDE.md')).toBe('Two.\n');
 });
 
 test("adopting in a dotfiles repository keeps that project's rules out of the user's file", () => {
