@@ -108,6 +108,8 @@ export class Route<One extends Item> {
     if (!isOnHere)
       return {
         ...off,
+        // Once the tool's own question is answered, the item loads.
+        ...(state === 'waiting' && { state, reason: delivery.reason }),
         loads: asOn.loads,
         problems: this.cannotSwitch(`it reads ${isInOwnPlace ? path : alsoReads}, and has no switch for this`),
       };

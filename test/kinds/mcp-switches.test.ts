@@ -106,3 +106,11 @@ describe("a user's item in a project", () => {
     expect(JSON.parse(project.read('.claude/settings.local.json')).permissions.deny).toEqual(['Agent(aide)']);
   });
 });
+
+test('a server that only waits for trust is not shown as off while a personal switch cannot hold it back', () => {
+  const project = sandbox().repository();
+  project.config(DOCS);
+  project.ok('sync');
+  const report = project.json('disable', 'mcp/docs', '--local');
+  expect([cells(report), refusing(report)]).toEqual([['off', 'waiting', 'off'], ['codex']]);
+});
