@@ -54,6 +54,12 @@ export function seenFromRoot(host: Host, { root }: Scope, problem: Problem): Pro
   return { ...problem, fix: problem.fix.replace(/`skills-sync (?![^`]*--global)/g, (start) => `${start}${flag} `) };
 }
 
+/** A problem of the user scope, with commands that work when pasted in a project. */
+export function seenFromProject(problem: Problem): Problem {
+  const fix = problem.fix.replace(/`skills-sync (?!service|[^`]*--(?:global|project))[a-z]+/g, '$& --global');
+  return { ...problem, fix };
+}
+
 /** The invocation for a package. Whether someone is there is costly to find out, so that is still left until asked. */
 function intoPackage<Options>(invocation: Invocation<Options>): Invocation<Options> {
   return Object.defineProperties(

@@ -27,11 +27,12 @@ function sentLines({ sent }: Exchanged, dryRun?: boolean): Line[] {
   return [`${dryRun ? 'Would push' : 'Pushed'} ${plural(sent.length, 'change')}:`, ...lines];
 }
 
-function unadoptedLines({ outcome: { survey, caches } }: Exchanged): Line[] {
+function unadoptedLines({ outcome: { survey, caches } }: Exchanged, action: Asked['action']): Line[] {
   const names = surveyUnadopted(survey, caches.trees).unadopted.flatMap(([first]) => first?.id ?? []);
   if (names.length === 0) return [];
+  const result = action === 'push' ? 'they were not pushed' : 'a push would leave them out';
   return wrap(
-    `These skills are not in the store, so they were not pushed: ${someOf(names)}. Move them there with \`skills-sync adopt --global\`.`,
+    `These skills are not in the store, so ${result}: ${someOf(names)}. Move them there with \`skills-sync adopt --global\`.`,
     '',
   );
 }
@@ -89,7 +90,7 @@ export async function exchangeReport(invocation: Invocation, { url, prune, steps
     ...report,
     json: { ...report.json, remote: remote.source, pushed: sent, notPushed: staying },
     lines: [...report.lines, ...(given.action === 'push' ? sentLines(exchanged, options.dryRun) : [])],
-    closing: given.action === 'push' ? unadoptedLines(exchanged) : [],
+    closing: given.action === 'pull' ? [] : unadoptedLines(exchanged, given.action),
     problems: [
       ...report.problems.map((problem) => (options.dryRun ? problem : withPushedLosses(problem, exchanged))),
       ...stayingProblems(exchanged, remote.source),

@@ -7,6 +7,7 @@ import type { Problem } from '../system/problem.ts';
 import { plural, someOf } from '../system/words.ts';
 import { heading, outcomeReport } from './changes.ts';
 import type { Invocation, Report } from './command.ts';
+import { withheldLines } from './left-off.ts';
 import { tidyProblems } from './problems.ts';
 import { firstOf, moreLine, orBriefly } from './screen.ts';
 import { STDOUT } from './streams.ts';
@@ -34,20 +35,21 @@ export async function chooseKinds(rehearsal: Outcome, tallies: readonly Tally[])
   const offered = tallies.filter(({ taken }) => taken.length > 0);
   const left = tallies.flatMap((tally) => tally.left);
   const risks = tidyProblems([...left, ...rehearsal.problems.filter(({ severity }) => severity !== 'note')]);
-  const room = Math.max(1, Math.floor((SCREEN_LINES - FRAME_LINES - offered.length - 1) / 2));
-  const isLeft = ({ path }: Problem): boolean => left.some((one) => one.path === path);
-  const row = (text: string): string => fit(text, WIDTH - 1).trimEnd();
+  const room = SCREEN_LINES - FRAME_LINES - offered.length - 1;
+  const isLeft = ({ path, message }: Problem): boolean =>
+    left.some((one) => one.path === path && one.message === message);
+  const told = risks.map((risk) => [
+    styled('yellow', fit(`  ${isLeft(risk) ? 'stays' : 'risk'}: ${short(risk.path)}`, WIDTH - 1).trimEnd()),
+    ...wrap(short(causeOf(risk)), '    '),
+  ]);
+  const shown = told.filter((_, index) => index === 0 || told.slice(0, index + 1).flat().length <= room);
+  const more = `  …and ${told.length - shown.length} more, which \`skills-sync adopt --all --dry-run --verbose\` shows.`;
   const total = offered.reduce((sum, { taken }) => sum + taken.length, left.length);
   print(site.host, STDOUT, [
     heading(scope, `found ${plural(total, 'item')}${left.length > 0 ? `, of which ${left.length} cannot move` : ''}.`),
-    ...risks
-      .slice(0, room)
-      .flatMap((risk) => [
-        styled('yellow', row(`  ${isLeft(risk) ? 'stays' : 'risk'}: ${short(risk.path)}`)),
-        row(`    ${short(causeOf(risk))}`),
-      ]),
-    ...(risks.length > room ? [`  …and ${risks.length - room} more, which --dry-run --verbose shows.`] : []),
-    'What you choose is shared with every tool. The history saves the originals.',
+    ...shown.flat(),
+    ...(shown.length < told.length ? [more] : []),
+    'What you choose is shared among your tools. The history saves the originals.',
   ]);
   beforeQuestion();
   const prompts = await import('@clack/prompts');
@@ -73,10 +75,10 @@ function leftLines(left: readonly Problem[], short: (text: string) => string): L
     const [first] = alike as [Problem];
     const places = alike.map(({ path, line }) => short(path) + (line === undefined ? '' : `:${line}`));
     // An error has been shown in full already.
-    const fix = first.severity === 'error' ? '' : ` ${first.fix}`;
-    return wrap(`${someOf([...new Set(places)], most)}: ${short(causeOf(first))}${fix}`, '    ', '  ');
+    const reason = first.severity === 'error' ? 'see the error above.' : `${short(causeOf(first))} ${first.fix}`;
+    return wrap(`${someOf([...new Set(places)], most)}: ${reason}`, '    ', '  ');
   };
-  const groups = [...groupBy(left, ({ message }) => message).values()];
+  const groups = [...groupBy(left, ({ severity, message }) => (severity === 'error' ? severity : message)).values()];
   return firstOf(
     groups,
     (shown) => shown.flatMap((alike) => orBriefly(paragraph(alike, Infinity), paragraph(alike, 2))),
@@ -109,6 +111,7 @@ export function takeoverReport(
       (tally) => `  ${counted(tally)}, as you chose. To take them: \`skills-sync adopt --${tally.kind}\``,
     ),
   ];
+  const withheld = withheldLines(outcome.survey, new Set(outcome.changes.map(({ subject }) => subject)));
   const isToldLast = (problem: Problem): boolean => problem.severity !== 'error' && left.includes(problem);
   return {
     ...report,
@@ -116,7 +119,7 @@ export function takeoverReport(
     lines:
       rows.length === 0 ? report.lines : [...(options.dryRun ? report.lines : report.lines.slice(0, 1)), lead, ...rows],
     problems: options.json ? report.problems : report.problems.filter((problem) => !isToldLast(problem)),
-    closing: closing.length > 0 ? [styled('bold', 'Left where they were:'), ...closing] : [],
+    closing: [...withheld, ...(closing.length > 0 ? [styled('bold', 'Left where they were:'), ...closing] : [])],
   };
 }
 

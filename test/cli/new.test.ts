@@ -58,3 +58,9 @@ test('a dry run shows the skill and its copies, and writes nothing', () => {
   expect(project.json('new', 'review', '-n').changes.map(({ action }) => action)).toEqual(['create', 'copy']);
   expect(project.snapshot()).toEqual(before);
 });
+
+test('says so when the profile in use keeps the new skill off', () => {
+  const home = sandbox();
+  home.config('profile = "few"\n[profiles.few]\nskills = []\n');
+  expect(home.ok('new', 'review').stdout).toMatch(/"few" keeps review off[^]*`skills-sync enable review`/);
+});

@@ -155,3 +155,17 @@ test('a file that is not UTF-8 is an error with its line, and holds up only itse
   const errors = problems.filter(({ code }) => code === 'not-text').map(({ path, line }) => `${path}:${line}`);
   expect(errors.sort()).toEqual(bad.map((path) => `${project.path(path)}:3`).sort());
 });
+
+test('names what a tool does not get because it could not hold its limits', () => {
+  const home = sandbox();
+  home.write('.claude/agents/critic.md', '---\nname: critic\ndescription: Reviews.\ntools: Read\n---\nGo.\n');
+  expect(home.ok('adopt', '--all', '--yes').stdout).toContain('Not switched on in Codex: subagents/critic.');
+});
+
+test('`status` does not offer `adopt` for a skill that differs between tools', () => {
+  const home = sandbox();
+  for (const tool of ['claude', 'codex']) home.skill('pdf', { root: `.${tool}/skills`, body: tool });
+  const { output } = home.run('status');
+  expect(output).toContain('skills-sync resolve pdf');
+  expect(output).not.toContain('Share with');
+});

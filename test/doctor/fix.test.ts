@@ -169,3 +169,13 @@ test('a wiped store halts the removal of copies', () => {
   expect(home.json('doctor', '--fix', '--yes').problems.map(({ code }) => code)).toContain('removals-halted');
   expect(home.snapshot('.copilot/skills')).toEqual(copies);
 });
+
+test('in a project, the command for a problem of the user scope works when it is pasted', () => {
+  const home = sandbox();
+  const project = home.repository();
+  for (const place of [home, project]) place.skill('a');
+  project.ok('sync');
+  const { fix } = project.json('doctor').problems.find(({ code }) => code === 'missing-mirror');
+  project.ok(.../`skills-sync (.*?)`/.exec(fix)[1].split(' '));
+  expect(home.kind('.claude/skills/a')).toBe('link');
+});

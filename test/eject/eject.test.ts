@@ -47,7 +47,7 @@ test('history that holds the only copy of an edit is kept and named, and an unse
   home.ok('resolve', 'review', '--keep', 'store');
   home.write('.claude/skills/pdf/notes.md', 'unsettled');
   const { stdout } = home.ok('eject', '--yes');
-  const [, kept] = /only copy of something:\n {2}(.*)\n/.exec(stdout);
+  const [, kept] = /once you miss nothing:\n {2}(.*)\n/.exec(stdout);
   expect(Object.values(home.snapshot(kept))).toContainEqual(expect.stringContaining('only here'));
   expect(home.list(`${STATE}/scopes/user`)).toEqual(['history']);
   expect(home.list(`${STATE}/scopes/user/history`)).toHaveLength(1);

@@ -78,7 +78,9 @@ test('the one command that `status` names in a clone brings every kind that was 
   expect(new Set((stdout + stderr).match(/`[^`]+`/g))).toEqual(new Set(['`skills-sync init --global`']));
   const changesOf = ({ changes }) => changes.map(({ action, path }) => `${action} ${path}`).sort();
   const planned = changesOf(b.json('init', '--global', '--dry-run'));
-  expect(planned).toEqual(changesOf(b.json('init', '--global')));
+  const done = b.json('init', '--global');
+  expect(planned).toEqual(changesOf(done));
+  expect(done.problems.find(({ code }) => code === 'could-share').message).toMatch(/own folders: own\.$/);
   expect(items(b)).toEqual(['instructions/AGENTS.md on', 'subagents/critic on', 'rules/tabs on']);
   expect([b.json('status').problems, b.at('dotfiles').git('status', '--porcelain')]).toEqual([[], '']);
   expect(b.list('.agents/agents')).toEqual(['critic.md']);

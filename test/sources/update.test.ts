@@ -216,6 +216,7 @@ describe('a clash', () => {
     const { home, commit } = clashing();
     home.remove('../upstream');
     expect(codesOf(home.json('doctor'))).toEqual(['update-clash']);
+    expect(codesOf(home.json('diff', 'pdf'))).toEqual(['update-clash']);
     for (const [side, first] of [
       ['store', 'mine'],
       ['upstream', 'theirs'],

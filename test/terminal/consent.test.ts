@@ -24,6 +24,12 @@ const CASES = {
     other.write(STORED, `${other.read(STORED)}More.\n`);
     other.ok('push');
   },
+  'init --from ~/remote.git': (home) => {
+    home.git('init', '-q', '--bare', 'remote.git');
+    const other = sandbox();
+    other.skill('notes');
+    other.ok('push', home.path('remote.git'));
+  },
 };
 
 test.for(Object.keys(CASES))('%s shows its plan and asks, and only a yes changes anything', async (line) => {

@@ -74,7 +74,10 @@ export async function run(invocation: Invocation<{ at?: string }>): Promise<Repo
   const differences = comparisons(outcome, matches);
   const changes = changesOf(narrowActions(outcome.changes, ({ subject }) => matches(subject)));
   const clashes = scope.kind === 'user' ? readLastExchange(host).clashes.filter(({ id }) => matches(id)) : [];
+  const pinProblems = name === undefined ? [] : (await import('../../sources/health.ts')).pinHealth(outcome.survey);
+  const updates = pinProblems.filter(({ code, skill }) => code === 'update-clash' && matches(skill));
   const problems = [
+    ...updates,
     ...clashes.map(clashProblem),
     ...outcome.problems.filter(({ skill }) => skill === undefined || matches(skill)),
   ];
@@ -92,7 +95,7 @@ export async function run(invocation: Invocation<{ at?: string }>): Promise<Repo
     scope,
     json: { differences, pending: changes },
     lines: [
-      heading(scope, unsettled ? 'not in sync.' : 'no differences.'),
+      heading(scope, unsettled ? 'not in sync.' : `no differences${updates.length > 0 ? ' among the tools' : ''}.`),
       ...(name === undefined ? orBriefly(patches, overviewLines(differences)) : patches),
       ...firstOf(
         clashes.filter(({ draft }) => draft),

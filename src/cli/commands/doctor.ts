@@ -16,7 +16,7 @@ import { changeLines, changesOf, heading } from '../changes.ts';
 import type { Invocation, Report } from '../command.ts';
 import { requestOf, scopeOf } from '../invocation.ts';
 import { machineNotices } from '../machine-notices.ts';
-import { type PackageSummary, packageLines, seenFromRoot } from '../packages.ts';
+import { type PackageSummary, packageLines, seenFromProject, seenFromRoot } from '../packages.ts';
 import { tally, tidyProblems } from '../problems.ts';
 import { firstOf, orBriefly } from '../screen.ts';
 import { STDOUT } from '../streams.ts';
@@ -206,7 +206,11 @@ export async function run(invocation: DoctorInvocation): Promise<Report> {
   ).flat();
   const problems = tidyProblems([
     ...inPackages,
-    ...visits.slice(0, scopes.length).flatMap(problemsOf),
+    ...visits
+      .slice(0, scopes.length)
+      .flatMap((one, index) =>
+        problemsOf(one).map((problem) => (scopes[index] === scope ? problem : seenFromProject(problem))),
+      ),
     ...visits.flatMap(({ examination }) => chezmoiProblems(examination.survey)),
     ...notices,
     ...serviceHealth(host),

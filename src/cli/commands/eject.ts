@@ -15,7 +15,11 @@ import { wrap } from '../text.ts';
 function reportOf({ host, options }: Invocation, scope: Scope, ejection: Ejection, summary: string): Report {
   const { problems, kept, service, done } = ejection;
   const changes = changesOf(ejection.changes);
-  const after = "The store, your config and the tools' switches stay. To start again, run `skills-sync sync`.";
+  const after = [
+    `Keep ${scope.kind === 'user' ? '~/' : ''}.agents, which the tools still read. Your config and their switches stay too.`,
+    ...(scope.checkout && changes.length > 0 ? ['Commit the changes.'] : []),
+    'To start again, run `skills-sync sync`.',
+  ].join(' ');
   return {
     scope,
     json: { dryRun: options.dryRun === true, ejected: done, changes: changes, kept, service },
@@ -27,7 +31,7 @@ function reportOf({ host, options }: Invocation, scope: Scope, ejection: Ejectio
         : []),
       ...(kept.length > 0
         ? [
-            'Kept, as it may be the only copy of something:',
+            'Earlier content of your files stays here. Delete it once you miss nothing:',
             ...firstOf(kept, (shown) => shown.map((path) => `  ${path}`)),
           ]
         : []),

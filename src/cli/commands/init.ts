@@ -8,7 +8,7 @@ import { surveyUnadopted } from '../../kinds/skills/candidates.ts';
 import { configuring, creatingStore, droppingShortcuts } from '../../operations/init.ts';
 import type { Survey } from '../../plan/survey.ts';
 import { type DotfilesRun, keepingDotfiles, linkingDotfiles } from '../../remote/dotfiles.ts';
-import { reconcile } from '../../sync/reconcile.ts';
+import { look, reconcile } from '../../sync/reconcile.ts';
 import type { Outcome } from '../../sync/request.ts';
 import { isInside, portablePath, realPath } from '../../system/paths.ts';
 import { hasErrors } from '../../system/problem.ts';
@@ -18,6 +18,7 @@ import { adoptInPackages } from '../adopt-packages.ts';
 import { checkTools } from '../arguments.ts';
 import { changeLines, changesOf, heading, outcomeReport } from '../changes.ts';
 import type { Invocation, Report } from '../command.ts';
+import { askingFirst } from '../consent.ts';
 import { requestOf, scopeOf } from '../invocation.ts';
 import { problemLines, tidyProblems } from '../problems.ts';
 import { STDOUT } from '../streams.ts';
@@ -69,6 +70,11 @@ function nextSteps({ survey, changes, problems }: Outcome, waiting: string[], ha
   return sentences.flatMap((sentence) => wrap(sentence, ''));
 }
 
+/** A run's own survey is from before its mirrors were written, and would take those for a tool's own files. */
+async function surveyAfter({ survey, run, reusable }: Outcome): Promise<Survey> {
+  return run === undefined ? survey : (await look(survey.site.host, survey.scope, reusable)).survey;
+}
+
 type InitInvocation = Invocation<{ tool?: string[]; mode?: Mode; store?: string; from?: string }>;
 
 /** The remote's config comes before this machine's choices, but for the store, which the skills arrive in. */
@@ -88,12 +94,13 @@ async function initFrom(invocation: InitInvocation, url: string): Promise<Report
     ],
   });
   const next = 'From now on, send changes with `skills-sync push` and fetch them with `pull`.';
-  return { ...report, closing: options.dryRun ? [] : [next] };
+  return { ...report, replaces: true, closing: options.dryRun ? [] : [...(report.closing ?? []), next] };
 }
 
 export async function run(invocation: InitInvocation): Promise<Report> {
   const { host, options, interactive } = invocation;
-  if (options.from !== undefined) return initFrom(invocation, options.from);
+  const { from } = options;
+  if (from !== undefined) return askingFirst(invocation, (inner) => initFrom(inner, from));
   const scope = scopeOf(invocation, 'new');
   await checkTools(host, scope, options.tool, BUILT_IN_IDS);
   const mayMove = interactive || options.yes || options.dryRun;
@@ -127,14 +134,13 @@ export async function run(invocation: InitInvocation): Promise<Report> {
   // Only the root's items were on offer, and it may have had none. On a terminal, the packages get their own question.
   const kinds = asks ? ADOPTABLE.filter((kind) => !declined.some((one) => one.kind === kind)) : chosen;
   const report = await adoptInPackages(invocation, scope, own, { kinds, wish: { names: [], cautious: true }, asks });
-  const left = mayMove ? { unadopted: [], problems: [] } : surveyUnadopted(outcome.survey, outcome.caches.trees);
-  const contested = new Set(left.problems.map(({ skill }) => skill));
-  const waiting = left.unadopted.flatMap(([first]) => (first && !contested.has(first.id) ? first.id : []));
+  const left = mayMove ? { adoptable: [], problems: [] } : surveyUnadopted(outcome.survey, outcome.caches.trees);
+  const waiting = left.adoptable;
   return {
     ...report,
     afterwards: asks ? async () => (await import('../offer-service.ts')).offerService(invocation) : undefined,
     json: { ...report.json, adoptable: waiting },
-    problems: [...report.problems, ...left.problems, ...(hasChoice ? [] : await shareable(outcome.survey))],
+    problems: [...report.problems, ...left.problems, ...(hasChoice ? [] : await shareable(await surveyAfter(outcome)))],
     closing: options.dryRun
       ? []
       : [...nextSteps(outcome, waiting, 'packages' in report.json), ...(report.closing ?? [])],

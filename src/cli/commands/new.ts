@@ -6,6 +6,7 @@ import { look, reconcile } from '../../sync/reconcile.ts';
 import { outcomeReport } from '../changes.ts';
 import type { Invocation, Report } from '../command.ts';
 import { requestOf, scopeOf } from '../invocation.ts';
+import { leftOutOfProfile } from '../left-off.ts';
 import { rowsJson, tableLines } from '../table.ts';
 
 export async function run(invocation: Invocation<{ description?: string }>): Promise<Report> {
@@ -26,6 +27,6 @@ export async function run(invocation: Invocation<{ description?: string }>): Pro
     json: { ...report.json, file, skills: rowsJson(table.rows) },
     lines: [...report.lines, '', ...tableLines(table.rows)],
     problems: [...report.problems, ...tableProblems(table)],
-    closing: ['', `Now write it: ${file}`],
+    closing: ['', ...leftOutOfProfile(outcome.survey, [name]), `Now write it: ${file}`],
   };
 }

@@ -83,14 +83,13 @@ async function statusOf(invocation: Invocation<{ all?: boolean }>, scope: Scope)
   const { survey, caches } = outcome;
   const changes = changesOf(outcome.changes);
   const table = await readTable(outcome);
-  const { unadopted, problems: disagreements } = surveyUnadopted(survey, caches.trees);
+  const { unadopted, adoptable: names, problems: disagreements } = surveyUnadopted(survey, caches.trees);
 
   const { rows } = table;
   const counts = Object.fromEntries(table.views.map((view) => [view.tool.id, countLoaded(view, rows)]));
   const profiles = profilesInUse(survey);
   const budgets = await measureBudgets(outcome, table);
   caches.save();
-  const names = unadopted.flatMap(([first]) => first?.id ?? []);
   const lines: Line[] = [heading(scope, `${plural(survey.store.skills.length, 'skill')} in ${survey.store.path}`)];
   if (rows.length > 0) lines.push(...foldedToolLines(survey, counts));
   if (!inPackage) lines.push(...overflowLines(budgets));
@@ -106,7 +105,8 @@ async function statusOf(invocation: Invocation<{ all?: boolean }>, scope: Scope)
   if (names.length > 0) {
     const share = isSetUp || rows.length > 0 ? '`skills-sync adopt`' : init;
     lines.push('', ...wrap(`Only in a tool's own folder: ${someOf(names)}. Share with ${share}.`, ''));
-  } else if (rows.length === 0) lines.push(isSetUp ? 'Add one with `skills-sync new <name>`.' : `Start with ${init}.`);
+  } else if (rows.length + unadopted.length === 0)
+    lines.push(isSetUp ? 'Add one with `skills-sync new <name>`.' : `Start with ${init}.`);
   const ejected = isEjected(survey);
   const daemon = daemonStatus(host, scope);
   return {
@@ -127,7 +127,7 @@ async function statusOf(invocation: Invocation<{ all?: boolean }>, scope: Scope)
     lines: ejected ? ejectedLines(survey) : lines,
     closing: ['', ...daemon.lines],
     skills: survey.store.skills.length,
-    isQuiet: changes.length + names.length === 0,
+    isQuiet: changes.length + unadopted.length === 0,
     problems: [
       ...(inPackage ? [] : daemon.problems),
       ...outcome.problems,

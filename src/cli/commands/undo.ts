@@ -56,7 +56,7 @@ async function undoIn({ host, options }: Invocation, scope: Scope, id: number | 
     lines: [heading(scope, summary), ...changeLines(scope, changes, host.home)],
     problems,
     closing: [
-      ...(redone ? ['The next sync would redo some of this, as the store and config still ask for it.'] : []),
+      ...(redone ? ['The next sync would redo some of this, as the store or config still asks for it.'] : []),
       ...(stays && changes.length === 0 ? ['To undo an earlier run, give its id from `skills-sync history`.'] : []),
     ],
   };

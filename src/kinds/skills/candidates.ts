@@ -81,8 +81,15 @@ export function disagreement(group: readonly Weighed[]): Problem | undefined {
   };
 }
 
+interface Unadopted {
+  unadopted: Candidate[][];
+  /** The names of those that are in no conflict. */
+  adoptable: string[];
+  problems: Problem[];
+}
+
 /** The tools' own skills that the store lacks, and the conflicts among them. */
-export function surveyUnadopted(survey: Survey, cache: TreeCache): { unadopted: Candidate[][]; problems: Problem[] } {
+export function surveyUnadopted(survey: Survey, cache: TreeCache): Unadopted {
   const groups = [
     ...findCandidates(
       survey,
@@ -97,5 +104,7 @@ export function surveyUnadopted(survey: Survey, cache: TreeCache): { unadopted: 
       return toProblem(error, group[0]?.path ?? '');
     }
   });
-  return { unadopted, problems };
+  const contested = new Set(problems.map(({ skill }) => skill));
+  const adoptable = unadopted.flatMap(([first]) => (first && !contested.has(first.id) ? first.id : []));
+  return { unadopted, adoptable, problems };
 }
