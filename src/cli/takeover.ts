@@ -46,7 +46,7 @@ export async function chooseKinds(rehearsal: Outcome, tallies: readonly Tally[])
   const more = `  …and ${told.length - shown.length} more, which \`skills-sync adopt --all --dry-run --verbose\` shows.`;
   const total = offered.reduce((sum, { taken }) => sum + taken.length, left.length);
   print(site.host, STDOUT, [
-    heading(scope, `found ${plural(total, 'item')}${left.length > 0 ? `, of which ${left.length} cannot move` : ''}.`),
+    heading(scope, `found ${plural(total, 'item')}${left.length > 0 ? `, of which ${left.length} will stay` : ''}.`),
     ...shown.flat(),
     ...(shown.length < told.length ? [more] : []),
     'What you choose is shared among your tools. The history saves the originals.',

@@ -72,7 +72,9 @@ export class Route<One extends Item> {
     const { item, recipient, isOnHere } = this;
     const message = `"${item.id}" stays ${isOnHere ? 'off' : 'on'} in ${recipient.label}: ${cause}.`;
     const forAll = commandFor(isOnHere ? 'enable' : 'disable', item.id, '--project', '--tool', recipient.id);
-    const fix = this.isOnForAll === isOnHere ? 'Switch it off for every tool, or remove it.' : `Run ${forAll}.`;
+    const back = commandFor(isOnHere ? 'disable' : 'enable', item.id, '--local', '--tool', recipient.id);
+    const forTeam = `Run ${forAll}, or take your own choice back with ${back}.`;
+    const fix = this.isOnForAll === isOnHere ? 'Switch it off for every tool, or remove it.' : forTeam;
     return [{ code: 'cannot-switch', severity: 'warning', path: item.path, message, fix }];
   }
 

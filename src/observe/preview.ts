@@ -22,7 +22,7 @@ export class Preview {
     const content = this.contents.get(path);
     if (content?.kind === 'file') return content.text;
     if (content?.kind === 'absent') return undefined;
-    if (content?.kind === 'clone') return readText(content.from);
+    if (content?.kind === 'clone' || content?.kind === 'copy') return readText(content.from);
     return this.texts.has(path) ? this.texts.get(path) : readText(this.throughNewFolder(path));
   };
 

@@ -1,7 +1,8 @@
-import { join, sep } from 'node:path';
+import { basename, join, relative, sep } from 'node:path';
 import type { Survey } from '../plan/survey.ts';
 import { shellWord } from '../platform/quoting.ts';
-import { listFolder } from '../system/files.ts';
+import { askedOnce } from '../system/asked-once.ts';
+import { listFolder, readText } from '../system/files.ts';
 import { fromHome } from '../system/host.ts';
 import { isInside } from '../system/paths.ts';
 import { ifPossible, type Problem } from '../system/problem.ts';
@@ -16,28 +17,50 @@ const targetName = (name: string): string =>
     .replace(/^dot_/, '.')
     .replace(/\.(tmpl|age|asc)$/, '');
 
-/** Chezmoi writes its own copy over each of our links that it manages, at every `chezmoi apply`. */
-export function chezmoiProblems({ scope, site: { host }, places, store }: Survey): Problem[] {
+/** Chezmoi changes such a file in its own way or not at all, so its copy says nothing of the result. */
+const NOT_COPIED = /^(create|modify|encrypted)_|\.tmpl$/;
+
+/** Returns a function that gives the entry in chezmoi's `source` folder for a path, if chezmoi manages that. */
+function entryFinder(home: string, source: string): (path: string) => string | undefined {
+  const entriesIn = askedOnce(
+    (folder) =>
+      new Map((ifPossible(() => listFolder(folder)) ?? []).map(({ name }) => [targetName(name), join(folder, name)])),
+  );
+  const entryOf = (folder: string | undefined, name: string): string | undefined =>
+    folder && entriesIn(folder).get(name);
+  return (path) => (isInside(path, home) ? relative(home, path).split(sep).reduce(entryOf, source) : undefined);
+}
+
+/** At every `chezmoi apply`, chezmoi writes its own copy over each of our links and entries in what it manages. */
+export function chezmoiProblems({ scope, site: { host }, places, claims, store }: Survey): Problem[] {
+  if (scope.kind !== 'user') return [];
   const source = join(host.env.XDG_DATA_HOME || join(host.home, '.local', 'share'), 'chezmoi');
-  const listings = new Map<string, Map<string, string>>();
-  const entryOf = (folder: string | undefined, name: string): string | undefined => {
-    if (folder === undefined) return undefined;
-    const entries = (): [string, string][] =>
-      (ifPossible(() => listFolder(folder)) ?? []).map((entry) => [targetName(entry.name), join(folder, entry.name)]);
-    if (!listings.has(folder)) listings.set(folder, new Map(entries()));
-    return listings.get(folder)?.get(name);
+  const entryOf = entryFinder(host.home, source);
+  const filled = places.flatMap(({ found, mirror }) =>
+    found.kind !== 'source' && mirror.source && entryOf(mirror.path) ? mirror.path : [],
+  );
+  const isOutdated = (path: string): boolean => {
+    const entry = entryOf(path);
+    return (
+      !!entry && !NOT_COPIED.test(basename(entry)) && ifPossible(() => readText(entry) !== readText(path)) === true
+    );
   };
-  const isManaged = (path: string): boolean =>
-    isInside(path, host.home) &&
-    path
-      .slice(host.home.length + 1)
-      .split(sep)
-      .reduce(entryOf, source) !== undefined;
-  const mirrors =
-    scope.kind === 'user' ? places.filter(({ found }) => found.kind !== 'source').map(({ mirror }) => mirror) : [];
-  const paths = mirrors.filter(({ source: from, path }) => from && isManaged(path)).map(({ path }) => path);
-  if (paths.length === 0) return [];
-  const message = `Chezmoi manages ${plural(paths.length, 'place')} that skills-sync fills too, so each \`chezmoi apply\` puts its old files back: ${someOf(paths.map((path) => fromHome(host, path)))}.`;
-  const fix = `Have it keep the store instead: \`chezmoi add ${shellWord(store.path)}\`, then \`chezmoi forget ${paths.map(shellWord).join(' ')}\`.`;
-  return [{ code: 'chezmoi-restores', severity: 'warning', path: source, message, fix }];
+  const edited = [...new Set(claims.map(({ file }) => file.path))].filter(
+    (path) => !filled.includes(path) && isOutdated(path),
+  );
+  const warning = (paths: string[], noun: string, fix: string): Problem[] => {
+    const message = `Chezmoi manages ${plural(paths.length, noun)} that skills-sync writes too, so each \`chezmoi apply\` puts its old files back: ${someOf(paths.map((path) => fromHome(host, path)))}.`;
+    return paths.length > 0 ? [{ code: 'chezmoi-restores', severity: 'warning', path: source, message, fix }] : [];
+  };
+  const command = (verb: string, paths: string[]): string => `\`chezmoi ${verb} ${paths.map(shellWord).join(' ')}\``;
+  const agents = join(host.home, '.agents');
+  const kept = isInside(store.path, agents) ? [agents] : [agents, store.path];
+  return [
+    ...warning(
+      filled,
+      'place',
+      `Have it keep the store instead: ${command('add', kept)}, then ${command('forget', filled)}.`,
+    ),
+    ...warning(edited, 'config file', `Have it take our entries in with ${command('re-add', edited)}.`),
+  ];
 }

@@ -114,6 +114,29 @@ test('doctor explains that chezmoi puts files back', () => {
   expect(fix).toContain(`chezmoi forget ${home.path('.claude/skills/pdf')}\``);
 });
 
+test("doctor names a tool's config of which chezmoi has a copy without our entries", () => {
+  const home = sandbox();
+  const copy = '.local/share/chezmoi/dot_codex/private_config.toml';
+  for (const path of [copy, '.codex/config.toml']) home.write(path, 'model = "mine"\n');
+  home.config('[mcp.docs]\ncommand = "docs"\n');
+  home.ok('sync');
+  const { fix } = home.json('doctor').problems.find(({ code }) => code === 'chezmoi-restores');
+  expect(fix).toContain(`chezmoi re-add ${home.path('.codex/config.toml')}`);
+  home.write(copy, home.read('.codex/config.toml'));
+  expect(codes(home.json('doctor'))).not.toContain('chezmoi-restores');
+});
+
+test('a dry run reads the subagents and rules that it would pull', () => {
+  const { first, home, url } = world();
+  first.write('.claude/agents/critic.md', '---\nname: critic\ndescription: Reviews.\n---\nBe strict.\n');
+  first.write('.claude/rules/tabs.md', '---\npaths: ["*.c"]\n---\nUse tabs.\n');
+  first.ok('adopt', '--all');
+  first.ok('push', url);
+  const second = home('second');
+  const summary = (report) => [codes(report), report.changes.map(({ action, path }) => `${action} ${path}`).sort()];
+  expect(summary(second.json('init', '--from', url, '--dry-run'))).toEqual(summary(second.json('init', '--from', url)));
+});
+
 test('a declared hook or server that came with the dotfiles is not offered for adoption', () => {
   const home = sandbox();
   home.config('[hooks.ping]\nevent = "Stop"\ncommand = "ping"\ntools = ["claude"]\n[mcp.docs]\ncommand = "docs"\n');

@@ -52,7 +52,7 @@ describe.each(['init', 'adopt --all'])('%s on a terminal, with more than skills'
   test('counts everything on one screen, takes what is chosen, and names the rest', async () => {
     const { home, screen, isUntouched } = await asked();
     expect(screen.screen()).toMatch(
-      /found 66 items, of which 31 cannot move.*a skill has its name.*31 skills.*1 command/s,
+      /found 66 items, of which 31 will stay.*a skill has its name.*31 skills.*1 command/s,
     );
     isUntouched();
     screen.press('Down', 'Space', 'Enter');

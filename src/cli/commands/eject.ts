@@ -17,7 +17,9 @@ function reportOf({ host, options }: Invocation, scope: Scope, ejection: Ejectio
   const changes = changesOf(ejection.changes);
   const after = [
     `Keep ${scope.kind === 'user' ? '~/' : ''}.agents, which the tools still read. Your config and their switches stay too.`,
-    ...(scope.checkout && changes.length > 0 ? ['Commit the changes.'] : []),
+    ...(scope.checkout && changes.length > 0
+      ? ['Commit after `git add -A`, or git takes the new folders for deletions.']
+      : []),
     'To start again, run `skills-sync sync`.',
   ].join(' ');
   return {
