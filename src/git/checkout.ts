@@ -23,7 +23,7 @@ function follow(file: string): string | undefined {
 }
 
 /** Git passes over a `.git` folder without a HEAD, such as the empty one that a sandbox puts into its working folder. */
-function isWorkTree(folder: string): boolean {
+export function isWorkTree(folder: string): boolean {
   const dotGit = join(folder, '.git');
   return existsSync(dotGit) && (statSync(dotGit).isFile() || statsOf(join(dotGit, 'HEAD')) !== undefined);
 }

@@ -43,9 +43,6 @@ export interface Item<Kind extends KindId = KindId> {
   /** Whether git ignores `path`, if the kind knows that without asking git. */
   isIgnored?: boolean;
   description?: string;
-  /**
-   * What `remove` does: whether `path` goes to the history, and the edits that take it out of the config. Those of the
-   * `otherNames` that are links to `path` go with it.
-   */
-  removal: { takesPath?: boolean; edits?: Edit[]; otherNames?: ReadonlySet<string> };
+  /** What `remove` does: whether `path` goes to the history, the links that go with it, and the edits of the config. */
+  removal: { takesPath?: boolean; edits?: Edit[]; links?: string[] };
 }

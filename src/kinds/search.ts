@@ -1,5 +1,6 @@
 import { basename, dirname, join, sep } from 'node:path';
 import { siteAt } from '../config/scope.ts';
+import { isWorkTree } from '../git/checkout.ts';
 import { askIgnoredBelow } from '../git/git.ts';
 import type { Caches, FoundFiles } from '../observe/caches.ts';
 import { ruleFiles, stampOf } from '../observe/ignored.ts';
@@ -63,7 +64,9 @@ function walk({ scope: { root, checkout, configFile }, site: { host } }: Searche
       const isNewer = (statsOf(file)?.ctimeMs ?? 0) >= askedAt;
       found.stamp = isNewer ? Number.NaN : stampOf([file], found.stamp);
     };
-    if (folder && BORDERS.some((name) => names.includes(name))) return;
+    const hasGit = folder !== '' && names.includes('.git');
+    if ((folder && names.includes(SKILL_FILE)) || (hasGit && isWorkTree(root + folder))) return;
+    if (hasGit) watch(join(root + folder, '.git', 'HEAD'));
     let isApart = inOtherProject;
     if (folder && names.includes('.agents/')) {
       found.withAgents.push(folder);

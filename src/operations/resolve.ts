@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { trustedPath } from '../config/scope.ts';
+import { Repositories } from '../git/ignore-rules.ts';
+import { privateTextObstacle } from '../git/private-text.ts';
 import { needsPlacement } from '../kinds/item.ts';
 import { noConflict } from '../kinds/no-conflict.ts';
 import { adopting } from '../kinds/skills/adopt.ts';
@@ -40,7 +42,11 @@ function setAside({ mirror: { path, subject, tool }, found }: Place): Action {
   };
 }
 
-function takeVersion({ scope }: Survey, { mirror }: Place, source: NonNullable<Place['mirror']['source']>): Action {
+function takeVersion(
+  { scope, site }: Survey,
+  { mirror }: Place,
+  source: NonNullable<Place['mirror']['source']>,
+): Action {
   const from = trustedPath(scope, mirror.path);
   if (existsSync(join(source.real, SKILL_FILE)) && !existsSync(join(from, SKILL_FILE))) {
     throw new Failure({
@@ -49,6 +55,11 @@ function takeVersion({ scope }: Survey, { mirror }: Place, source: NonNullable<P
       message: 'This has no SKILL.md, so it cannot replace the skill.',
       fix: 'Use --keep store; it is then saved in the history.',
     });
+  }
+  const obstacle = site.project ? undefined : privateTextObstacle(new Repositories(site.host), from, source.real);
+  if (obstacle) {
+    const [cause, fix] = obstacle;
+    throw new Failure({ code: 'would-expose', path: from, message: `It stays where it is: ${cause}.`, fix });
   }
   const content = { kind: 'copy', from, keep: source.omit ?? [] } as const;
   return {

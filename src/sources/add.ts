@@ -46,12 +46,13 @@ export interface Addition {
   passedOver: PassedOver[];
 }
 
-/** Plans the chosen skills, and those that they need beside them. `as` renames the one chosen skill. */
+/** Plans the chosen skills, and those that they or the `updated` ones need. `as` renames the one chosen skill. */
 export async function planAdd(
   session: Session,
   { snapshot, ref, below, offers }: Catalogue,
   choice: Choice,
   { as, follow }: Pick<Pin, 'as' | 'follow'>,
+  updated: readonly Change[] = [],
 ): Promise<Addition> {
   const { chosen, named } = choice;
   const source = portableSource(session.scratch.host, session.scope, snapshot.source);
@@ -65,8 +66,16 @@ export async function planAdd(
     !coming.has(foldName(name)) &&
     !session.store.byId.has(name) &&
     !choice.passedOver.some((one) => one.path === path && one.reason === 'excluded');
+  const takeNeedsOf = ({ skill, to }: Change): Offer[] => {
+    const due = [...(to?.needs?.keys() ?? [])].filter(isDue);
+    for (const needed of due) {
+      coming.set(foldName(needed.name), needed);
+      neededBy.set(needed, skill);
+    }
+    return due;
+  };
 
-  for (let round = chosen; round.length > 0; ) {
+  for (let round = [...chosen, ...updated.flatMap(takeNeedsOf)]; round.length > 0; ) {
     const take = await readSkills(
       snapshot,
       round.map(({ path }) => path),
@@ -94,12 +103,7 @@ export async function planAdd(
       const isDuplicate = change.problems[0]?.code === 'name-taken' && chosen.length > 1 && !named.has(offer);
       if (isDuplicate) taken.push(passed(offer, pin ? 'outdated' : 'taken'));
       else changes.push(change);
-      for (const needed of change.state === 'new' ? (change.to?.needs?.keys() ?? []) : []) {
-        if (!isDue(needed)) continue;
-        coming.set(foldName(needed.name), needed);
-        neededBy.set(needed, name);
-        next.push(needed);
-      }
+      if (change.state === 'new') next.push(...takeNeedsOf(change));
     }
     round = next;
   }

@@ -51,7 +51,7 @@ export function replaceClimbing(text: string, replace: (written: string) => stri
 }
 
 /** The paths that a skill names, as seen from the folder that holds it. */
-function pathsBeside({ id, real }: Skill): Set<string> {
+export function pathsBeside({ id, real }: Skill): Set<string> {
   const paths = new Set<string>();
   for (const [path, text] of mentioningTexts(ifPossible(() => readContent(real)) ?? new Map())) {
     const bases = [posix.join(id, posix.dirname(path)), ...(isDocument(path) ? [id] : [])];

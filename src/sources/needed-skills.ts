@@ -1,12 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { SKILL_FILE } from '../store/scan.ts';
+import { SKILL_FILE, type Skill } from '../store/scan.ts';
 import { foldName } from '../system/paths.ts';
 import { ifPossible } from '../system/problem.ts';
 import { someOf } from '../system/words.ts';
 import type { Change, Version } from './change.ts';
 import { distinctOffers, type Offer } from './find.ts';
 import { isSamePlace } from './lock-format.ts';
+import { pathsBeside } from './mentions.ts';
 import { unmetNeed } from './needs.ts';
 import type { Session } from './session.ts';
 import type { SourceTree } from './source-tree.ts';
@@ -48,9 +49,38 @@ export async function refuseNamesakes(
     throw unmetNeed(
       `${pin.source} (${pin.path})`,
       message,
-      `Update, rename or remove "${name}", then add this skill again.`,
+      `Update, rename or remove "${name}", then run the command again.`,
     );
   }
+}
+
+/** The needs of a skill's new version, less the paths that its present files name already. */
+export function newNeeds({ needs }: Version, present: Skill): Version['needs'] {
+  if (!needs?.size) return needs;
+  const named = pathsBeside(present);
+  const entries = [...needs].map(([offer, paths]): [Offer, Set<string>] => {
+    const isNew = (path: string): boolean => {
+      const place = posix.join(offer.name, posix.relative(offer.path, path));
+      return !named.has(place) && !named.has(`${place}/`);
+    };
+    return [offer, new Set([...paths].filter(isNew))];
+  });
+  return new Map(entries.filter(([, paths]) => paths.size > 0));
+}
+
+const neededNames = ({ to }: Change): string[] => [...(to?.needs?.keys() ?? [])].map(({ name }) => name);
+
+/** The skills that are coming for their own sake, and all that those need. */
+function wantedAmong(changes: readonly Change[]): Set<string> {
+  const coming = new Map(
+    changes.flatMap((change) => (change.state === 'refused' ? [] : [[change.skill, change] as const])),
+  );
+  const wanted = new Set([...coming.values()].flatMap(({ skill, neededBy }) => (neededBy ? [] : skill)));
+  for (const skill of wanted) {
+    const change = coming.get(skill);
+    for (const name of change ? neededNames(change) : []) wanted.add(name);
+  }
+  return wanted;
 }
 
 /**
@@ -60,13 +90,12 @@ export async function refuseNamesakes(
 export function withNeedsMet(session: Session, planned: readonly Change[]): Change[] {
   const { store, lock } = session;
   const coming = new Set(planned.filter(({ state }) => state !== 'refused').map(({ skill }) => skill));
+  const wanted = wantedAmong(planned);
   const changes = planned.flatMap((change): Change[] => {
     const { skill, state, to, put, neededBy } = change;
     if (!put || !to || lock.pins.get(skill)?.digest === to.pin.digest) return [change];
-    if (neededBy && !coming.has(neededBy)) return [];
-    const missing = [...(to.needs?.keys() ?? [])]
-      .map(({ name }) => name)
-      .filter((name) => !coming.has(name) && !store.byId.has(name));
+    if (neededBy && !wanted.has(skill)) return [];
+    const missing = neededNames(change).filter((name) => !coming.has(name) && !store.byId.has(name));
     if (missing.length === 0) return [change];
     const [who, result] = state === 'new' ? [`"${skill}"`, 'left out'] : [`The new version of "${skill}"`, 'not taken'];
     const message = `${who} needs files of the skill ${someOf(missing)}, which is not installed, so it was ${result}.`;

@@ -70,47 +70,26 @@ export class CheckedSources {
     const pins = [...session.lock.pins.values(), ...planned.flatMap(({ to }) => to?.pin ?? [])];
     for (const sighting of this.sources.values()) {
       const own = pins.filter(({ source }) => sourceKey(source) === sourceKey(sighting.pin.source));
-      try {
-        await bringNeeded(session, sighting, planned, found);
-        await look(session, sighting, own, follows, found);
-      } catch (error) {
+      await look(session, sighting, { pins: own, planned, follows }, found).catch((error) => {
         found.problems.push({ ...toProblem(error, sighting.pin.source), severity: 'warning' });
-      }
+      });
     }
     return found;
   }
 }
 
-/** Adds the skills of this source that the planned versions need and the store lacks. */
-async function bringNeeded(
-  session: Session,
-  { pin, snapshot, ref }: Sighting,
-  planned: readonly Change[],
-  found: Newcomers,
-): Promise<void> {
-  for (const { skill, to, put } of planned) {
-    if (!put || !to || seenKey(to.pin) !== seenKey({ source: pin.source, ref })) continue;
-    const isMissing = ({ name }: Offer): boolean =>
-      !session.store.byId.has(name) && ![...planned, ...found.changes].some((change) => change.skill === name);
-    const chosen = [...(to.needs?.keys() ?? [])].filter(isMissing);
-    if (chosen.length === 0) continue;
-    const catalogue = { snapshot, ref, below: '.', offers: await findOffers(snapshot) };
-    const { changes } = await planAdd(
-      session,
-      catalogue,
-      { chosen, named: new Set(), passedOver: [], plugins: [] },
-      {},
-    );
-    const unplanned = changes.filter((change) => !found.changes.some((earlier) => earlier.skill === change.skill));
-    found.changes.push(...unplanned.map((change) => ({ ...change, neededBy: change.neededBy ?? skill })));
-  }
+/** What an update has in hand when it looks at one source. */
+interface Occasion {
+  /** The source's pins, old and new. */
+  pins: readonly Pin[];
+  planned: readonly Change[];
+  follows: boolean;
 }
 
 async function look(
   session: Session,
   sighting: Sighting,
-  pins: Pin[],
-  follows: boolean,
+  { pins, planned, follows }: Occasion,
   found: Newcomers,
 ): Promise<void> {
   const { pin, supplier, snapshot, ref } = sighting;
@@ -118,27 +97,21 @@ async function look(
   const seen = readSeen(session)[key] ?? skillPaths((await supplier.pinned(pin)) ?? snapshot);
   found.seen[key] ??= seen;
   const known = new Set([...seen, ...pins.map(({ path }) => path)]);
-  if (skillPaths(snapshot).every((path) => known.has(path))) return;
+  const needers = planned.filter(({ to, put, draft }) => to?.needs?.size && (put || draft) && seenKey(to.pin) === key);
+  if (needers.length === 0 && skillPaths(snapshot).every((path) => known.has(path))) return;
   const { below = '.', ...wish } = pin.follow ?? {};
   const offers = await findOffers(snapshot, below);
   const choice = await choose(snapshot, offers, wish);
+  const isPlanned = (name: string): boolean =>
+    [...planned, ...found.changes].some(({ skill, to }) => to && skill === name);
   const isNew = ({ name, path }: Offer): boolean =>
-    !known.has(path) &&
-    !path.endsWith('.md') &&
-    !session.store.byId.has(name) &&
-    !found.changes.some(({ skill }) => skill === name);
-  const chosen = choice.chosen.filter(isNew);
-  if (chosen.length === 0) return;
-  if (follows || pin.follow) {
-    const { changes } = await planAdd(
-      session,
-      { snapshot, ref, below, offers },
-      { ...choice, chosen },
-      { follow: pin.follow },
-    );
-    found.changes.push(...changes);
-    return;
-  }
+    !known.has(path) && !path.endsWith('.md') && !session.store.byId.has(name);
+  const takesNew = follows || pin.follow !== undefined;
+  const taken = { ...choice, chosen: takesNew ? choice.chosen.filter(isNew) : [] };
+  const { changes } = await planAdd(session, { snapshot, ref, below, offers }, taken, { follow: pin.follow }, needers);
+  found.changes.push(...changes.filter(({ skill }) => !isPlanned(skill)));
+  const chosen = choice.chosen.filter((offer) => isNew(offer) && !isPlanned(offer.name));
+  if (takesNew || chosen.length === 0) return;
   found.problems.push({
     code: 'new-upstream',
     severity: 'note',

@@ -1,4 +1,3 @@
-import { dirname, resolve } from 'node:path';
 import { isGlob } from '../config/globs.ts';
 import { eachLayer, type Layer } from '../config/layers.ts';
 import { setKey } from '../formats/entries.ts';
@@ -10,7 +9,7 @@ import type { Proposal } from '../observe/proposal.ts';
 import { unknownSkill } from '../operations/owner.ts';
 import { ABSENT, type Action, editFile } from '../plan/action.ts';
 import type { Setup } from '../plan/survey.ts';
-import { linkText, realPlace } from '../system/paths.ts';
+import { realPlace } from '../system/paths.ts';
 import { Failure } from '../system/problem.ts';
 import { pinActions } from './lock-edits.ts';
 import { readLock } from './lock-file.ts';
@@ -37,16 +36,6 @@ function mentionsOf(name: string, { switches, config }: Layer): Edit[] {
   ];
 }
 
-/** Those of the paths that are links to `place`, directly or by way of each other. */
-function linksTo(place: string, paths: readonly string[]): string[] {
-  const direct = paths.filter((path) => {
-    const text = linkText(path);
-    return text !== undefined && realPlace(resolve(dirname(path), text)) === place;
-  });
-  const others = paths.filter((path) => !direct.includes(path));
-  return direct.flatMap((link) => [link, ...linksTo(link, others)]);
-}
-
 /** Takes items to the history with their switches and pins. Of one that is a link, only the link goes. */
 export function proposeRemoval(setup: Setup, names: readonly string[], items: readonly Item[]): Proposal {
   const { store, scope, site } = setup;
@@ -59,8 +48,7 @@ export function proposeRemoval(setup: Setup, names: readonly string[], items: re
     const item = items.find(({ id }) => id === subject);
     const held = skill ?? (item?.removal.takesPath ? item : undefined);
     if (held) {
-      const place = realPlace(held.path);
-      for (const path of [place, ...linksTo(place, [...(item?.removal.otherNames ?? [])])])
+      for (const path of [realPlace(held.path), ...(item?.removal.links ?? [])])
         actions.push({ op: 'put', verb: 'remove', subject, path, expect: readHolding(path), content: ABSENT });
     }
     if (item?.removal.edits)

@@ -1,17 +1,8 @@
-import { dirname, resolve } from 'node:path';
 import type { Setup } from '../plan/survey.ts';
-import { pathsIn, textsOf } from '../store/references.ts';
-import { isInside } from '../system/paths.ts';
-import { ifPossible, type Problem } from '../system/problem.ts';
+import type { Problem } from '../system/problem.ts';
 import { commandFor, someOf } from '../system/words.ts';
 import { readLock } from './lock-file.ts';
-
-/** The places that a skill's relative paths name, whether they start at their own file or at the skill's top. */
-function placesNamedIn(skill: string): string[] {
-  return (ifPossible(() => textsOf(skill)) ?? []).flatMap((text) =>
-    pathsIn(text).flatMap((path) => [resolve(dirname(text.file), path), resolve(skill, path)]),
-  );
-}
+import { pathsBeside } from './mentions.ts';
 
 /** Warns of the skills that stay, and need files of a `leaving` skill from the same source. */
 export function strandedBy({ site, scope, store }: Setup, leaving: readonly string[]): Problem[] {
@@ -19,13 +10,12 @@ export function strandedBy({ site, scope, store }: Setup, leaving: readonly stri
   const sources = new Set(leaving.flatMap((id) => pins.get(id)?.source ?? []));
   const staying = store.skills
     .filter(({ id }) => !leaving.includes(id) && sources.has(pins.get(id)?.source ?? ''))
-    .map(({ id, real }) => ({ id, places: placesNamedIn(real) }));
+    .map((skill) => ({ id: skill.id, named: [...pathsBeside(skill)] }));
   return leaving.flatMap((skill): Problem[] => {
-    const path = store.byId.get(skill)?.real;
-    const needers = path ? staying.filter(({ places }) => places.some((place) => isInside(place, path))) : [];
-    const ids = needers.map(({ id }) => id);
-    if (!path || ids.length === 0) return [];
-    const message = `Files of "${skill}" are needed by ${someOf(ids)}, which may not work without them.`;
+    const path = store.byId.get(skill)?.path;
+    const needers = staying.flatMap(({ id, named }) => (named.some((one) => one.startsWith(`${skill}/`)) ? id : []));
+    if (!path || needers.length === 0) return [];
+    const message = `Files of "${skill}" are needed by ${someOf(needers)}, which may not work without them.`;
     const fix = `Keep it, or bring it back with ${commandFor('restore', skill)}.`;
     return [{ code: 'still-needed', severity: 'warning', path, skill, message, fix }];
   });

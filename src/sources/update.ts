@@ -3,8 +3,10 @@ import { Failure, type Problem, type ProblemCode } from '../system/problem.ts';
 import { commandFor } from '../system/words.ts';
 import { baseFileFinder, type Change, newSkill, updatedSkill, type Version } from './change.ts';
 import { blobOf, editedPaths } from './content.ts';
+import type { Offer } from './find.ts';
 import { notInstalled } from './lock-file.ts';
-import { isSamePin, type Pin } from './lock-format.ts';
+import { isSamePin, isSamePlace, type Pin } from './lock-format.ts';
+import { newNeeds, refuseNamesakes } from './needed-skills.ts';
 import { CheckedSources, type Newcomers } from './newcomers.ts';
 import {
   choosePins,
@@ -17,6 +19,7 @@ import {
 import type { Remote } from './remote.ts';
 import type { Session } from './session.ts';
 import type { Snapshot } from './snapshot.ts';
+import { SourceTree } from './source-tree.ts';
 import { traceSkill } from './trace.ts';
 import { UnchangedPins } from './unchanged.ts';
 
@@ -121,8 +124,27 @@ class Update {
     return isTaken ? undefined : offer?.path;
   }
 
-  private async changeTo({ name, pin, present }: Pinned, supplier: Supplier, to: Version): Promise<Change> {
-    if (!present) return newSkill(this.session, name, to);
+  /** Throws if a skill in the store has the name of one that this version needs, but will not have its files. */
+  private async checkNeeds(to: Version, snapshot: Snapshot): Promise<void> {
+    const { names } = this.options;
+    const isUpdatedToo = ({ name, path }: Offer): boolean => {
+      const pin = this.session.lock.pins.get(name);
+      return !!pin && isSamePlace(pin, { source: to.pin.source, path }) && (names.length === 0 || names.includes(name));
+    };
+    const needs = new Map([...(to.needs ?? [])].filter(([offer]) => !isUpdatedToo(offer)));
+    if (needs.size > 0) await refuseNamesakes(this.session, await SourceTree.of(snapshot), { ...to, needs }, new Map());
+  }
+
+  private async changeTo(
+    { name, pin, present }: Pinned,
+    supplier: Supplier,
+    snapshot: Snapshot,
+    latest: Version,
+  ): Promise<Change> {
+    if (!present) return newSkill(this.session, name, latest);
+    // What the skill has done without so far holds up no update, and is not brought back.
+    const to = { ...latest, needs: newNeeds(latest, present.skill) };
+    await this.checkNeeds(to, snapshot);
     const recall = baseFileFinder(this.session, present, supplier.originals(present.base));
     const change = await updatedSkill(this.session, present, to, recall);
     // A new commit id alone would be a change to commit and review in every lock, for nothing.
@@ -143,7 +165,7 @@ class Update {
     const { snapshot, ref } = await supplier.latest(this.options.ref ?? pin.ref);
     if (!this.needsProof(skill)) this.checkedSources.note(skill, supplier, snapshot, ref);
     const inPlace = await latestVersion(supplier, snapshot, { ...pin, ref });
-    if (inPlace) return this.changeTo(skill, supplier, inPlace);
+    if (inPlace) return this.changeTo(skill, supplier, snapshot, inPlace);
 
     const path = await this.moved(skill, supplier, snapshot);
     const to = path === undefined ? undefined : await latestVersion(supplier, snapshot, { ...pin, ref, path });
@@ -158,7 +180,7 @@ class Update {
       );
       return { skill: name, state: 'gone', problems: [problem], from: pin };
     }
-    const change = await this.changeTo(skill, supplier, to);
+    const change = await this.changeTo(skill, supplier, snapshot, to);
     const message = `"${name}" has moved from ${pin.path} to ${path}. It keeps its name here, and so its switches.`;
     const fix = `To have it under upstream's name, run ${commandFor('remove', name)} and add it again.`;
     return { ...change, problems: [...change.problems, remark(skill, 'moved-upstream', 'note', message, fix)] };

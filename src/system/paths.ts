@@ -73,3 +73,11 @@ export const placeIn = (top: string, path: string): string => (path ? top + sep 
 export function foldName(name: string): string {
   return name.normalize('NFC').toLowerCase();
 }
+
+/** Each place that a path leads through, link by link. */
+export function wayOf(path: string, passed: string[] = []): string[] {
+  const place = realPlace(path);
+  if (passed.includes(place)) return passed;
+  const text = linkText(place);
+  return text === undefined ? [...passed, place] : wayOf(resolve(dirname(place), text), [...passed, place]);
+}

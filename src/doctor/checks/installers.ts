@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { standardStore } from '../../config/layers.ts';
 import type { Setup } from '../../plan/survey.ts';
-import { linkText, realPlace } from '../../system/paths.ts';
+import { realPlace, wayOf } from '../../system/paths.ts';
 import type { Diagnosis } from '../diagnosis.ts';
 
 const GENERATORS = [
@@ -18,14 +18,6 @@ const GENERATORS = [
     fix: 'Keep the skills in one tool\'s care: take "skills" out of rulesync\'s features.',
   },
 ];
-
-/** Each place that a path leads through, link by link. */
-function wayOf(path: string, passed: string[] = []): string[] {
-  const place = realPlace(path);
-  if (passed.includes(place)) return passed;
-  const text = linkText(place);
-  return text === undefined ? [...passed, place] : wayOf(resolve(dirname(place), text), [...passed, place]);
-}
 
 /** Other programs that can empty the store, directly or through a root that is the store. */
 export function checkInstallers({ scope, site, store, tools }: Setup): Diagnosis[] {

@@ -1,9 +1,9 @@
-import { statSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { trustedPath } from '../../config/scope.ts';
 import { switchOf } from '../../config/switches.ts';
-import { findCheckout } from '../../git/checkout.ts';
-import { askGit, ignoredAmong } from '../../git/git.ts';
+import { ignoredAmong } from '../../git/git.ts';
+import { Repositories } from '../../git/ignore-rules.ts';
+import { entersGit, isPrivate, privateTextObstacle } from '../../git/private-text.ts';
 import { Caches } from '../../observe/caches.ts';
 import { toolsBound } from '../../observe/disk.ts';
 import { readHolding } from '../../observe/holding.ts';
@@ -26,7 +26,6 @@ import { joinPassages } from './passages.ts';
 type Obstacle = [cause: string, fix: string];
 
 const BY_HAND = 'Move what the team may read to AGENTS.md by hand.';
-const isPrivate = (path: string): boolean => (statSync(path).mode & 0o044) === 0;
 
 /** Takes the tools' own files into the AGENTS.md of their folder, from the top folder down. */
 class Adoption {
@@ -34,11 +33,13 @@ class Adoption {
   readonly problems: Problem[] = [];
   /** The bytes of each folder's AGENTS.md, as the actions so far leave it. */
   private readonly sizes = new Map<string, number>();
+  private readonly repositories: Repositories;
 
   constructor(
     private readonly setup: Setup,
     { paths }: InstructionFiles,
   ) {
+    this.repositories = new Repositories(setup.site.host);
     for (const path of paths)
       if (path === join(dirname(path), SHARED_NAME)) this.sizes.set(dirname(path), statsOf(realPath(path))?.size ?? 0);
   }
@@ -59,29 +60,13 @@ class Adoption {
     if (ignored.includes(name)) return ['git ignores it, and AGENTS.md is shared', BY_HAND];
     if (ignored.includes(targetName))
       return ['git ignores AGENTS.md, so a clone would lack the text', 'Stop ignoring AGENTS.md.'];
-    const isTracked = (): boolean =>
-      Boolean(askGit(site.host, scope.root, ['--literal-pathspecs', 'ls-files', '-z', '--', name])?.length);
-    if (isPrivate(real) && !isPrivate(folder) && !isTracked())
+    if (isPrivate(real) && !isPrivate(folder) && entersGit(this.repositories, real, target))
       return ['only you may read it, and AGENTS.md is shared', BY_HAND];
     return undefined;
   }
 
-  /** Why the user's text may not go from one file into another that lies in a dotfiles repository. */
   private exposure(from: string, target: string): Obstacle | undefined {
-    if (!this.isInUsersRepository(target) || !statsOf(from) || !isPrivate(from)) return undefined;
-    // With a strict umask every file is private, and then the mode tells nothing.
-    if (isPrivate(statsOf(target) ? target : dirname(target)) || this.isInUsersRepository(from)) return undefined;
-    return [
-      `only you may read ${from}, and git would commit its text in ${target}`,
-      'Move what may be shared by hand.',
-    ];
-  }
-
-  /** Whether a file of the user scope lies where git would commit it. */
-  private isInUsersRepository(real: string): boolean {
-    const { site } = this.setup;
-    const checkout = site.project ? undefined : findCheckout(dirname(real));
-    return !!checkout && ignoredAmong(site.host, checkout.root, [portablePath(checkout.root, real)]).length === 0;
+    return this.setup.site.project ? undefined : privateTextObstacle(this.repositories, from, target);
   }
 
   /** Some tools read only so many bytes of all the files from the root down to where they start. */
@@ -125,9 +110,9 @@ class Adoption {
     return isInDotfiles && most.names.length === 1 ? undefined : most;
   }
 
-  /** A dotfiles repository may be public, and nobody expects one tool's file there to gain another's text. */
+  /** A dotfiles repository may be public, so it must not gain text unnoticed. */
   private warnOfCommit(from: readonly string[], path: string): void {
-    const outside = this.isInUsersRepository(path) ? from.filter((file) => !this.isInUsersRepository(file)) : [];
+    const outside = from.filter((file) => entersGit(this.repositories, file, path));
     if (outside.length === 0) return;
     const message = `Git would commit this file, which gains the text of ${someOf(outside)}.`;
     this.problems.push({ code: 'enters-git', severity: 'warning', path, message, fix: 'Read it before you commit.' });
@@ -174,7 +159,7 @@ class Adoption {
     // A hard link that is about to be set aside has to keep its text until then.
     const inPlace = !taken.some(({ real }) => statsOf(real)?.ino === statsOf(target)?.ino);
     if (text !== before) put('move text into', target, { kind: 'file', text, from }, inPlace);
-    if (keeper && text !== before) this.warnOfCommit(from, target);
+    if (!site.project && text !== before) this.warnOfCommit(from, target);
     if (keeper) put('link', own, { kind: 'link', text: relative(dirname(own), target) });
     for (const file of taken) {
       const content = this.successor(file, target, text);

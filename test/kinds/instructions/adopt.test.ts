@@ -192,6 +192,45 @@ test.each([OWN[1], '.agents/AGENTS.md'])('the text of a private %s stays out of 
   expect(home.at('dotfiles').git('diff')).not.toContain('Private');
 });
 
+test('private text stays out of a home folder that is a repository, whichever command is tried', () => {
+  const home = fill(sandbox().repository('home'), { '.agents/AGENTS.md': 'One.\n' });
+  home.commit();
+  home.write(OWN[1], 'Private.\n', 0o600);
+  expect(codes(home.json('adopt', '--instructions'))).toContain('not-adopted');
+  expect(codes(home.json('resolve', 'instructions/AGENTS.md', '--keep', 'codex'))).toContain('would-expose');
+  expect(home.read('.agents/AGENTS.md')).toBe('One.\n');
+  chmodSync(home.path(OWN[1]), 0o644);
+  expect(codes(home.json('adopt', '--instructions'))).toEqual(['enters-git']);
+  expect(home.read('.agents/AGENTS.md')).toContain('Private.');
+});
+
+test.each([
+  ['AGENTS.md', { 'AGENTS.md': 'One.\n', 'sub/AGENTS.md': '-> ../AGENTS.md' }],
+  ['sub/AGENTS.md', { 'sub/CLAUDE.md': 'One.\n' }],
+])('removing %s ends the sharing if no other instructions are left', (name, files) => {
+  const project = projectWith(files);
+  project.ok('adopt', '--instructions');
+  project.ok('remove', `instructions/${name}`);
+  expect([project.list('sub'), project.json('sync').problems]).toEqual([[], []]);
+});
+
+test("removing the user's instructions takes hand-made links to them along", () => {
+  const home = fill(sandbox(), { '.agents/AGENTS.md': 'One.\n', [OWN[0]]: '-> ../.agents/AGENTS.md' });
+  home.ok('adopt', '--instructions');
+  home.ok('remove', 'instructions/AGENTS.md');
+  expect(OWN.map((path) => home.kind(path))).toEqual(OWN.map(() => 'absent'));
+});
+
+test('a folder with an empty .git is part of the project until that becomes a repository', () => {
+  const project = projectWith({ 'AGENTS.md': 'One.\n', 'sub/AGENTS.md': 'Two.\n' });
+  project.at('sub/.git');
+  project.ok('adopt', '--instructions');
+  const ids = () => project.json('status').dotfiles.map(({ id }) => id);
+  expect(ids()).toContain('instructions/sub/AGENTS.md');
+  project.at('sub').git('init', '-q');
+  expect(ids()).toEqual(['instructions/AGENTS.md']);
+});
+
 test('removing adopted instructions leaves no dead link', () => {
   const project = projectWith({ 'CLAUDE.md': 'One.\n', 'GEMINI.md': '-> CLAUDE.md', 'pkg/CLAUDE.md': 'Two.\n' });
   project.ok('adopt', '--instructions');
