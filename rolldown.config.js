@@ -40,7 +40,7 @@ const CHUNKS = {
   usage: 'usage/usage|tools/\\w+/usage',
   items: 'kinds/(gathering|search)|kinds/instructions/(index|find)',
   writing: 'apply/transaction',
-  editing: 'apply/(edit|loadable-config)',
+  editing: 'apply/(edit|loadable-config|personal-files)',
   saving: 'versions/(copies|archive|save|objects|settings)',
 };
 

@@ -1,4 +1,5 @@
 import type { Scope } from '../config/scope.ts';
+import { findCheckout } from '../git/checkout.ts';
 import type { Caches } from '../observe/caches.ts';
 import type { Action } from '../plan/action.ts';
 import type { Host } from '../system/host.ts';
@@ -14,6 +15,18 @@ function concernsGit(action: Action): boolean {
   return content.kind === 'copy' || content.kind === 'clone';
 }
 
+async function guardEdits(
+  host: Host,
+  scope: Pick<Scope, 'kind' | 'root'>,
+  actions: readonly Action[],
+): Promise<Pick<Guarded, 'actions' | 'problems'>> {
+  const loadable = await (await import('./loadable-config.ts')).keepingConfigLoadable(host, scope, actions);
+  const checkout = scope.kind === 'project' ? findCheckout(scope.root) : undefined;
+  if (!checkout) return loadable;
+  const { keepingPersonalFilesIgnored } = await import('./personal-files.ts');
+  return { ...loadable, actions: keepingPersonalFilesIgnored(checkout, loadable.actions) };
+}
+
 /**
  * Every action passes through here, in a dry run too. What git ignores stays ignored: the lines for that come first.
  * What git tracks stays tracked, and a teammate's pull deletes nothing. Our config goes on loading.
@@ -27,7 +40,7 @@ export async function guardActions(
   caches?: Caches,
 ): Promise<Guarded> {
   const loadable = actions.some(({ op }) => op === 'edit')
-    ? await (await import('./loadable-config.ts')).keepingConfigLoadable(host, scope, actions)
+    ? await guardEdits(host, scope, actions)
     : { actions, problems: [] };
   if (!loadable.actions.some(concernsGit)) return { excludes: [], ...loadable };
   const guarded = (await import('./exposure.ts')).guardExposure(host, scope, loadable.actions, failureTakes, caches);

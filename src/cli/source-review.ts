@@ -29,11 +29,12 @@ function pinJson({ files: _files, ...pin }: Pin): object {
 
 export function changeJson(change: Change): object {
   const { skill, state, from, to, review, draft } = change;
+  const next = to?.pin ?? (state === 'current' ? from : undefined);
   return {
     id: skill,
     state,
     from: from && pinJson(from),
-    to: to && pinJson(to.pin),
+    to: next && pinJson(next),
     files: upstreamDiff(change),
     findings: review?.findings ?? [],
     validation: review?.faults ?? [],

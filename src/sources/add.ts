@@ -94,7 +94,10 @@ export async function planAdd(
         if (!isSkillName(name)) throw unsafe(snapshot.source, `"${name}" cannot be the name of a skill in the store.`);
         checkStorable(snapshot.source, name);
         const place = { source, path, ref, commit: snapshot.commit, as: newName ?? pin?.as, follow };
-        const to = versionOf(place, await take({ ...place, completed: true }));
+        // A skill that was installed unadapted stays so while its files are the same.
+        const plain = pin && !pin.completed ? await take(place).catch(() => undefined) : undefined;
+        const isSame = plain && digestOf(plain.content) === pin?.digest;
+        const to = versionOf(place, isSame ? plain : await take({ ...place, completed: true }));
         const added = addedSkill(session, name, to);
         if (added.state === 'new') await refuseNamesakes(session, await SourceTree.of(snapshot), to, coming);
         const notes = added.state === 'new' ? buildNotes(source, offer, offers) : [];

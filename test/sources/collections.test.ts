@@ -342,6 +342,17 @@ describe('what a skill needs', () => {
     });
   });
 
+  test('a skill that was installed without its outside files is up to date for `add` as for `update`', () => {
+    const { home, url, publish } = collection({ 'skills/a/SKILL.md': skillText('a', 'See ../../shared/ref.md.') });
+    home.ok('add', url);
+    publish({ '../shared/ref.md': 'ref' });
+    for (const command of [['add', url], ['update']])
+      expect(home.json(...command)).toMatchObject({
+        problems: [],
+        skills: [{ state: 'current', to: { path: 'skills/a' } }],
+      });
+  });
+
   test('`remove` warns of a skill that another one needs, and `install` follows the lock that is left', () => {
     const { home, url } = collection({
       'skills/a/SKILL.md': skillText('a', 'Read ../b/SKILL.md first.'),

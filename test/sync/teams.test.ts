@@ -140,6 +140,17 @@ describe('personal choices', () => {
     expect(cell(tree, 'a', 'claude').loads).toBe(true);
   });
 
+  test('a personal file that has gained other settings stays out of git when our entry leaves it', () => {
+    const { project } = team();
+    const [file, exclude] = ['.claude/settings.local.json', '.git/info/exclude'];
+    project.ok('disable', 'a', '--local');
+    project.write(file, project.read(file).replace('{', '{"env":{"TOKEN":"secret"},'));
+    project.ok('enable', 'a', '--local');
+    expect([dirty(project), project.json('sync').changes]).toEqual(['', []]);
+    expect(project.read(exclude).match(/^\/.*/gm)).toEqual([`/${file}`]);
+    expectSettled(project);
+  });
+
   test('a local config that someone deletes is missed in a worktree', () => {
     const { project } = team();
     project.git('worktree', 'add', '-q', '../tree');
