@@ -1,5 +1,4 @@
 import type { Scope } from '../config/scope.ts';
-import { findCheckout } from '../git/checkout.ts';
 import type { Caches } from '../observe/caches.ts';
 import type { Action } from '../plan/action.ts';
 import type { Host } from '../system/host.ts';
@@ -21,10 +20,8 @@ async function guardEdits(
   actions: readonly Action[],
 ): Promise<Pick<Guarded, 'actions' | 'problems'>> {
   const loadable = await (await import('./loadable-config.ts')).keepingConfigLoadable(host, scope, actions);
-  const checkout = scope.kind === 'project' ? findCheckout(scope.root) : undefined;
-  if (!checkout) return loadable;
   const { keepingPersonalFilesIgnored } = await import('./personal-files.ts');
-  return { ...loadable, actions: keepingPersonalFilesIgnored(checkout, loadable.actions) };
+  return { ...loadable, actions: keepingPersonalFilesIgnored(loadable.actions) };
 }
 
 /**

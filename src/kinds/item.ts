@@ -43,6 +43,9 @@ export interface Item<Kind extends KindId = KindId> {
   /** Whether git ignores `path`, if the kind knows that without asking git. */
   isIgnored?: boolean;
   description?: string;
-  /** What `remove` does: whether `path` goes to the history, the links that go with it, and the edits of the config. */
-  removal: { takesPath?: boolean; edits?: Edit[]; links?: string[] };
+  /**
+   * What `remove` does: whether `path` goes to the history, the links that go with it, and the edits of the config.
+   * The edits of `withAll` are made if one command takes all of its paths.
+   */
+  removal: { takesPath?: boolean; edits?: Edit[]; links?: string[]; withAll?: { paths: string[]; edits: Edit[] } };
 }

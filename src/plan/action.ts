@@ -97,6 +97,8 @@ export interface ClaimChanges {
 }
 
 export interface EntryChange extends About {
+  /** The change is not made if one of these files outlasts the run. */
+  unlessKept?: string[];
   verb: string;
   edit: Edit;
 }

@@ -1,10 +1,10 @@
-import { join, sep } from 'node:path';
+import { basename, join, sep } from 'node:path';
 import { hasEntry, valueAt } from '../formats/entries.ts';
 import type { Entry } from '../formats/types.ts';
 import { type Checkout } from '../git/checkout.ts';
 import { isInside, portablePath } from '../system/paths.ts';
 import type { ConfigFile } from '../tools/site.ts';
-import { ABSENT, type Put } from './action.ts';
+import { ABSENT, type EditFile, type Put } from './action.ts';
 import type { DecidedPlaces } from './decided.ts';
 import { staysMirrored } from './mirrors.ts';
 import type { Survey, WantedEntry } from './survey.ts';
@@ -45,6 +45,20 @@ export function wantedExcludes(survey: Survey, decided: DecidedPlaces, entries: 
     const entry = excludeEntry(isInside(path, root) ? root : mainRoot, path);
     return { file: exclude, entry, met: lines.has(entry.value as string), verb: 'keep out of git', personal: true };
   });
+}
+
+/**
+ * A personal file, such as settings.local.json, may have gained private text since we kept it out of git. So its line
+ * goes only if the file does.
+ */
+export function sparingPersonalFiles({ scope }: Survey, decided: DecidedPlaces, action: EditFile): EditFile {
+  const roots = scope.checkout ? [scope.checkout.root, scope.checkout.mainRoot] : [];
+  const isPersonalFile = (path: string): boolean => basename(path).includes('.local.') && !decided.get(path);
+  const changes = action.changes.map((change) => {
+    const paths = roots.map((root) => excludedPath(root, change.edit.entry.value as string));
+    return change.edit.op === 'drop' && paths.every(isPersonalFile) ? { ...change, unlessKept: paths } : change;
+  });
+  return { ...action, changes };
 }
 
 const KEEP_FILE = '.gitkeep';

@@ -4,7 +4,7 @@ import type { Manifest } from '../trees/manifest.ts';
 import type { About, Action, ClaimChanges, Put } from './action.ts';
 import { type DecidedPlace, DecidedPlaces } from './decided.ts';
 import { planEntries } from './entries.ts';
-import { isExcluded, planPlaceholders, wantedExcludes } from './git-files.ts';
+import { isExcluded, planPlaceholders, sparingPersonalFiles, wantedExcludes } from './git-files.ts';
 import { Halts } from './halts.ts';
 import { manualOnlyNotes } from './manual-only.ts';
 import { decideMirror } from './mirrors.ts';
@@ -88,7 +88,7 @@ export function makePlan(survey: Survey): Plan {
   const isExclude = ({ path }: Action): boolean => path === survey.exclude?.file.path;
   return {
     actions: [
-      ...entries.actions.filter(isExclude),
+      ...entries.actions.filter(isExclude).map((action) => sparingPersonalFiles(survey, decided, action)),
       ...survey.moves,
       ...removals.map((removal) => (isExcluded(survey, removal.path) ? { ...removal, personal: true } : removal)),
       ...inCopyOrder(puts),

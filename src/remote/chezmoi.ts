@@ -1,4 +1,7 @@
 import { basename, join, relative, sep } from 'node:path';
+import { hasEntry } from '../formats/entries.ts';
+import { parseDocument } from '../formats/read.ts';
+import type { Claim } from '../plan/action.ts';
 import type { Survey } from '../plan/survey.ts';
 import { shellWord } from '../platform/quoting.ts';
 import { askedOnce } from '../system/asked-once.ts';
@@ -39,15 +42,16 @@ export function chezmoiProblems({ scope, site: { host }, places, claims, store }
   const filled = places.flatMap(({ found, mirror }) =>
     found.kind !== 'source' && mirror.source && entryOf(mirror.path) ? mirror.path : [],
   );
-  const isOutdated = (path: string): boolean => {
-    const entry = entryOf(path);
-    return (
-      !!entry && !NOT_COPIED.test(basename(entry)) && ifPossible(() => readText(entry) !== readText(path)) === true
-    );
+  const copyOf = askedOnce((path) => {
+    const [entry, format] = [entryOf(path), claims.find(({ file }) => file.path === path)?.file.format];
+    if (!entry || !format || NOT_COPIED.test(basename(entry))) return undefined;
+    return ifPossible(() => parseDocument(readText(entry) ?? '', format, entry));
+  });
+  const isLacking = ({ file, entry }: Claim): boolean => {
+    const copy = copyOf(file.path);
+    return copy !== undefined && !hasEntry(copy, entry) && !filled.includes(file.path);
   };
-  const edited = [...new Set(claims.map(({ file }) => file.path))].filter(
-    (path) => !filled.includes(path) && isOutdated(path),
-  );
+  const edited = [...new Set(claims.filter(isLacking).map(({ file }) => file.path))];
   const warning = (paths: string[], noun: string, fix: string): Problem[] => {
     const message = `Chezmoi manages ${plural(paths.length, noun)} that skills-sync writes too, so each \`chezmoi apply\` puts its old files back: ${someOf(paths.map((path) => fromHome(host, path)))}.`;
     return paths.length > 0 ? [{ code: 'chezmoi-restores', severity: 'warning', path: source, message, fix }] : [];
@@ -61,6 +65,10 @@ export function chezmoiProblems({ scope, site: { host }, places, claims, store }
       'place',
       `Have it keep the store instead: ${command('add', kept)}, then ${command('forget', filled)}.`,
     ),
-    ...warning(edited, 'config file', `Have it take our entries in with ${command('re-add', edited)}.`),
+    ...warning(
+      edited,
+      'config file',
+      `Look for secrets with ${command('diff', edited)}. If there are none, have it take each file whole with ${command('re-add', edited)}.`,
+    ),
   ];
 }

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { SKILL_FILE, type Skill } from '../store/scan.ts';
+import type { Store } from '../store/store.ts';
 import { foldName } from '../system/paths.ts';
 import { ifPossible } from '../system/problem.ts';
 import { someOf } from '../system/words.ts';
@@ -12,22 +13,35 @@ import { unmetNeed } from './needs.ts';
 import type { Session } from './session.ts';
 import type { SourceTree } from './source-tree.ts';
 
+type Need = [Offer, ReadonlySet<string>];
+
+const placeIn = ({ byId }: Store, { name, path: top }: Offer, path: string): string =>
+  join(byId.get(name)?.real ?? '', posix.relative(top, path));
+
+function hasNamedPaths(store: Store, [offer, named]: Need): boolean {
+  // The skill at the top of a source is installed without the SKILL.md of the others.
+  const isLeftOut = (path: string): boolean => offer.path === '.' && path.endsWith(`/${SKILL_FILE}`);
+  return (
+    store.byId.has(offer.name) && [...named].every((path) => isLeftOut(path) || existsSync(placeIn(store, offer, path)))
+  );
+}
+
 /** Whether the store's skill of that name has what another skill names in it. `source` is that other skill's. */
 async function serves(
   { store, lock }: Session,
   tree: SourceTree,
   source: string,
-  [{ name, path: top }, named]: [Offer, ReadonlySet<string>],
+  [offer, named]: Need,
 ): Promise<boolean> {
-  const placeOf = (path: string): string => join(store.byId.get(name)?.real ?? '', posix.relative(top, path));
-  // The skill at the top of a source is installed without the SKILL.md of the others.
-  const isLeftOut = (path: string): boolean => top === '.' && path.endsWith(`/${SKILL_FILE}`);
-  if (![...named].every((path) => isLeftOut(path) || existsSync(placeOf(path)))) return false;
+  if (!hasNamedPaths(store, [offer, named])) return false;
+  const { name, path: top } = offer;
   const pin = lock.pins.get(name);
   // The user may have edited their copy, and `add` may have corrected paths in it.
   if (pin && (isSamePlace(pin, { source, path: top }) || (pin.completed && pin.path === top))) return true;
   const wanted = await tree.read([...named].flatMap((place) => tree.at(place).map(({ path }) => path)));
-  return [...wanted].every(([path, bytes]) => ifPossible(() => readFileSync(placeOf(path)))?.equals(bytes));
+  return [...wanted].every(([path, bytes]) =>
+    ifPossible(() => readFileSync(placeIn(store, offer, path)))?.equals(bytes),
+  );
 }
 
 /** Throws if a skill that this version needs has lost its name to another, in the store or among those `coming`. */
@@ -89,23 +103,29 @@ function wantedAmong(changes: readonly Change[]): Set<string> {
  */
 export function withNeedsMet(session: Session, planned: readonly Change[]): Change[] {
   const { store, lock } = session;
-  const coming = new Set(planned.filter(({ state }) => state !== 'refused').map(({ skill }) => skill));
+  const states = new Map(planned.map(({ skill, state }) => [skill, state]));
+  const isMet = (need: Need): boolean => {
+    const [{ name }] = need;
+    const state = states.get(name);
+    if (state === undefined) return store.byId.has(name);
+    return state === 'refused' || state === 'clash' ? hasNamedPaths(store, need) : true;
+  };
   const wanted = wantedAmong(planned);
   const changes = planned.flatMap((change): Change[] => {
     const { skill, state, to, put, neededBy } = change;
     if (!put || !to || lock.pins.get(skill)?.digest === to.pin.digest) return [change];
     if (neededBy && !wanted.has(skill)) return [];
-    const missing = neededNames(change).filter((name) => !coming.has(name) && !store.byId.has(name));
+    const missing = [...(to.needs ?? [])].flatMap((need) => (isMet(need) ? [] : need[0].name));
     if (missing.length === 0) return [change];
     const [who, result] = state === 'new' ? [`"${skill}"`, 'left out'] : [`The new version of "${skill}"`, 'not taken'];
-    const message = `${who} needs files of the skill ${someOf(missing)}, which is not installed, so it was ${result}.`;
+    const message = `${who} needs files of the skill ${someOf(missing)}, which is missing or lacks them, so it was ${result}.`;
     const problem = {
       code: 'unmet-need',
       severity: 'error',
       path: to.pin.source,
       skill,
       message,
-      fix: 'Add that skill first.',
+      fix: 'Add or update that skill first.',
     } as const;
     return [{ ...change, state: 'refused', put: undefined, problems: [problem] }];
   });

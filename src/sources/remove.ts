@@ -40,6 +40,7 @@ function mentionsOf(name: string, { switches, config }: Layer): Edit[] {
 export function proposeRemoval(setup: Setup, names: readonly string[], items: readonly Item[]): Proposal {
   const { store, scope, site } = setup;
   const actions: Action[] = [];
+  const taken = new Set<string>();
   const problems = strandedBy(setup, names);
   for (const subject of new Set(names)) {
     const clash = store.clashes.get(subject);
@@ -47,12 +48,14 @@ export function proposeRemoval(setup: Setup, names: readonly string[], items: re
     const skill = store.byId.get(subject);
     const item = items.find(({ id }) => id === subject);
     const held = skill ?? (item?.removal.takesPath ? item : undefined);
-    if (held) {
-      for (const path of [realPlace(held.path), ...(item?.removal.links ?? [])])
-        actions.push({ op: 'put', verb: 'remove', subject, path, expect: readHolding(path), content: ABSENT });
+    for (const path of held ? [realPlace(held.path), ...(item?.removal.links ?? [])] : []) {
+      if (taken.has(path)) continue;
+      taken.add(path);
+      actions.push({ op: 'put', verb: 'remove', subject, path, expect: readHolding(path), content: ABSENT });
     }
-    if (item?.removal.edits)
-      actions.push({ ...editFile(scope.configFile, 'update config', item.removal.edits, { subject }), precious: true });
+    const { withAll } = item?.removal ?? {};
+    const edits = withAll?.paths.every((path) => taken.has(realPlace(path))) ? withAll.edits : item?.removal.edits;
+    if (edits) actions.push({ ...editFile(scope.configFile, 'update config', edits, { subject }), precious: true });
     if (skill) {
       const recordedIn = foreignOrigin(site.host, scope, skill).origin?.recordedIn;
       if (recordedIn?.endsWith('.json')) {
@@ -68,8 +71,8 @@ export function proposeRemoval(setup: Setup, names: readonly string[], items: re
       }
     }
     for (const layer of eachLayer(setup.layers)) {
-      const edits = mentionsOf(subject, layer);
-      if (edits.length > 0) actions.push(editFile(layer.file, 'drop switch', edits, { subject }));
+      const mentions = mentionsOf(subject, layer);
+      if (mentions.length > 0) actions.push(editFile(layer.file, 'drop switch', mentions, { subject }));
     }
   }
   const dropped = new Map(names.map((name) => [name, undefined]));

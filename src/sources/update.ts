@@ -5,7 +5,7 @@ import { baseFileFinder, type Change, newSkill, updatedSkill, type Version } fro
 import { blobOf, editedPaths } from './content.ts';
 import type { Offer } from './find.ts';
 import { notInstalled } from './lock-file.ts';
-import { isSamePin, isSamePlace, type Pin } from './lock-format.ts';
+import { isSamePin, type Pin } from './lock-format.ts';
 import { newNeeds, refuseNamesakes } from './needed-skills.ts';
 import { CheckedSources, type Newcomers } from './newcomers.ts';
 import {
@@ -20,6 +20,7 @@ import type { Remote } from './remote.ts';
 import type { Session } from './session.ts';
 import type { Snapshot } from './snapshot.ts';
 import { SourceTree } from './source-tree.ts';
+import { sourceKey } from './spec.ts';
 import { traceSkill } from './trace.ts';
 import { UnchangedPins } from './unchanged.ts';
 
@@ -127,9 +128,9 @@ class Update {
   /** Throws if a skill in the store has the name of one that this version needs, but will not have its files. */
   private async checkNeeds(to: Version, snapshot: Snapshot): Promise<void> {
     const { names } = this.options;
-    const isUpdatedToo = ({ name, path }: Offer): boolean => {
-      const pin = this.session.lock.pins.get(name);
-      return !!pin && isSamePlace(pin, { source: to.pin.source, path }) && (names.length === 0 || names.includes(name));
+    const isUpdatedToo = ({ name }: Offer): boolean => {
+      const source = this.session.lock.pins.get(name)?.source;
+      return !!source && sourceKey(source) === sourceKey(to.pin.source) && (names.length === 0 || names.includes(name));
     };
     const needs = new Map([...(to.needs ?? [])].filter(([offer]) => !isUpdatedToo(offer)));
     if (needs.size > 0) await refuseNamesakes(this.session, await SourceTree.of(snapshot), { ...to, needs }, new Map());

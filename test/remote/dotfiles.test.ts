@@ -123,6 +123,7 @@ test("doctor names a tool's config of which chezmoi has a copy without our entri
   const { fix } = home.json('doctor').problems.find(({ code }) => code === 'chezmoi-restores');
   expect(fix).toContain(`chezmoi re-add ${home.path('.codex/config.toml')}`);
   home.write(copy, home.read('.codex/config.toml'));
+  home.write('.codex/config.toml', `token = "secret"\n${home.read(copy)}`);
   expect(codes(home.json('doctor'))).not.toContain('chezmoi-restores');
 });
 

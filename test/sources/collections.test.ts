@@ -331,6 +331,22 @@ describe('what a skill needs', () => {
       expect(home.read(`${STORE}/a/SKILL.md`)).toBe(skillText('a'));
     });
 
+    test('"a" waits while the update of "lib" clashes', () => {
+      const { home, gain } = installed();
+      home.skill('lib', { body: 'Mine.' });
+      gain({ 'lib/SKILL.md': skillText('lib', 'Theirs.') });
+      expect(codesOf(home.json('update')).sort()).toEqual(['unmet-need', 'update-clash']);
+      expect(home.read(`${STORE}/a/SKILL.md`)).toBe(skillText('a'));
+    });
+
+    test('both are updated at once if upstream has moved them', () => {
+      const { home, publish } = installed();
+      const moved = { 'kit/a/SKILL.md': needing('a'), 'kit/lib/SKILL.md': skillText('lib'), 'kit/lib/ref.md': 'ref' };
+      publish({ a: null, lib: null, ...moved });
+      home.ok('update');
+      expect([home.read(`${STORE}/a/SKILL.md`), home.read(`${STORE}/lib/ref.md`)]).toEqual([needing('a'), 'ref']);
+    });
+
     test('a "lib" that was removed since stays away', () => {
       const { home, gain, publish } = installed();
       gain();

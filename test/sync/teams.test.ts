@@ -151,6 +151,17 @@ describe('personal choices', () => {
     expectSettled(project);
   });
 
+  test('the mirrors of an item with ".local." in its name are shared once the item is', () => {
+    const { project } = team();
+    project.write('.agents/rules/db.local.md', '---\npaths: ["*.sql"]\n---\nQuote names.\n');
+    project.write('.gitignore', '/.agents/rules/\n');
+    project.ok('sync');
+    expect(project.read('.git/info/exclude')).toContain('db.local');
+    project.remove('.gitignore');
+    project.ok('sync');
+    expect(project.read('.git/info/exclude')).not.toContain('db.local');
+  });
+
   test('a local config that someone deletes is missed in a worktree', () => {
     const { project } = team();
     project.git('worktree', 'add', '-q', '../tree');

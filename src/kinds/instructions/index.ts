@@ -41,6 +41,7 @@ export function observeInstructions(observer: Observer): ObservedKind {
   const needsTop = nested.length === 0 || written.some(({ subject }) => subject === ROOT_INSTRUCTIONS);
   const recipients = gathering.toolRecipients((tool) => bindingsOf(tool).instructions);
   const sources = [top, ...nested].map((folder) => join(folder, SHARED_NAME)).filter(disk.exists);
+  const withAll = { paths: sources, edits: [setKey(['instructions'], undefined)] };
   const linksTo = linkFinder([...around.paths, ...userFiles(observer.setup)]);
 
   for (const folder of needsTop || disk.exists(join(top, SHARED_NAME)) ? [top, ...nested] : nested) {
@@ -53,8 +54,7 @@ export function observeInstructions(observer: Observer): ObservedKind {
       );
       const links = linksTo(path).filter((link) => isInBounds(scope, link) && !disk.isOurs(link));
       const isLast = sources.every((source) => source === path || links.includes(source));
-      const edits = isLast ? [setKey(['instructions'], undefined)] : [];
-      const removal = { takesPath: true, edits, links };
+      const removal = { takesPath: true, edits: isLast ? withAll.edits : [], links, withAll };
       const isIgnored = site.project && real === path ? around.ignored.has(path) : undefined;
       gathering.deliver({ id, path, folder, text, imports, around, isIgnored, removal }, recipients);
     });

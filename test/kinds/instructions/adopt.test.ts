@@ -207,10 +207,12 @@ test('private text stays out of a home folder that is a repository, whichever co
 test.each([
   ['AGENTS.md', { 'AGENTS.md': 'One.\n', 'sub/AGENTS.md': '-> ../AGENTS.md' }],
   ['sub/AGENTS.md', { 'sub/CLAUDE.md': 'One.\n' }],
-])('removing %s ends the sharing if no other instructions are left', (name, files) => {
+  ['AGENTS.md sub/AGENTS.md', { 'AGENTS.md': 'One.\n', 'sub/AGENTS.md': 'Two.\n' }],
+  ['AGENTS.md sub/AGENTS.md', { 'AGENTS.md': 'One.\n', 'sub/AGENTS.md': '-> ../AGENTS.md' }],
+])('removing %s ends the sharing if no other instructions are left', (names, files) => {
   const project = projectWith(files);
   project.ok('adopt', '--instructions');
-  project.ok('remove', `instructions/${name}`);
+  project.ok('remove', ...names.split(' ').map((name) => `instructions/${name}`));
   expect([project.list('sub'), project.json('sync').problems]).toEqual([[], []]);
 });
 
