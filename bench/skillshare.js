@@ -1,12 +1,14 @@
 import * as fs from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { checkRoot } from './check.js';
-import { race } from './measure.js';
+import { bareNode, race } from './measure.js';
 import { cli, Place } from './place.js';
 import { Project, STORE } from './project.js';
 import { failure, figure, printTable, progress, verdict } from './report.js';
 import { fill, generatedStore } from './stores.js';
 
 const SKILLS = 1000;
+const BARE_SYNC = [process.execPath, fileURLToPath(new URL('bare-sync.cjs', import.meta.url))];
 const SETS = { link: 'three link sets', copy: 'two copy sets' };
 
 const ROWS = [
@@ -17,8 +19,8 @@ const ROWS = [
   { mode: 'copy', isFirst: false, versions: true, required: 0.9, aim: 0.5 },
 ];
 
-/** `engine` is run as `engine link|copy SOURCE TARGET...`, and its targets must exist. */
-function setUpEngine(engine, store, mode, sets) {
+/** `program` is run with the arguments `link|copy SOURCE TARGET...`, and its targets must exist. */
+function setUpEngine(label, program, store, mode, sets) {
   const place = new Place();
   const roots = Array.from({ length: sets }, (_, index) => `set-${index}`);
   const reset = () => {
@@ -27,9 +29,32 @@ function setUpEngine(engine, store, mode, sets) {
   };
   fill(store, place.path(STORE));
   reset();
-  const command = [engine, mode, ...[STORE, ...roots].map((path) => place.path(path))];
+  const command = [...program, mode, ...[STORE, ...roots].map((path) => place.path(path))];
   const check = () => roots.forEach((root) => checkRoot(store.skills, place.path(STORE), place.path(root), mode));
-  return { label: "skillshare's engine", place, command, reset, check };
+  return { label, place, command, reset, check };
+}
+
+/** What a first sync is made of at the least: a bare script's work, and our own start, which one skill shows. */
+function floorContenders(store, mode, sets, seed) {
+  const small = new Project(generatedStore(1, seed), mode);
+  small.keepVersions(false);
+  return [
+    setUpEngine('a bare script', BARE_SYNC, store, mode, sets),
+    { label: 'one skill', place: small, command: cli('sync'), reset: () => small.reset() },
+    bareNode(small),
+  ];
+}
+
+function printFloors(rows) {
+  printTable(
+    "The floor of a first sync, against skillshare's engine",
+    ['Work', 'A bare script', 'Our start, beyond that of Node', 'Floor', 'Ours'],
+    rows.map(({ work, value, results: [, engine], floor: [bare, small, node] }) => [
+      work,
+      ...[bare.ms, small.ms - node.ms, bare.ms + small.ms - node.ms].map((ms) => figure(ms / engine.ms, '×')),
+      figure(value, '×'),
+    ]),
+  );
 }
 
 function measureRow(row, project, engine, options) {
@@ -47,15 +72,15 @@ function measureRow(row, project, engine, options) {
   };
   const limits = { runs: options.runs * (isFirst ? 1 : 3), seconds: options.seconds * 15 };
   const rowOf = (results) => ({ ...row, work, results, value: results[0].ms / results[1].ms });
-  if (isFirst)
-    return [
-      rowOf(
-        race(
-          [ours, engine].map((one) => ({ ...one, before: one.reset })),
-          limits,
-        ),
-      ),
-    ];
+  if (isFirst) {
+    const floor = floorContenders(project.store, mode, project.roots.length, options.seed);
+    const results = race(
+      [ours, engine, ...floor].map((one) => ({ ...one, before: one.reset })),
+      limits,
+    );
+    for (const { place } of floor) place.dispose();
+    return [{ ...rowOf(results.slice(0, 2)), floor: results.slice(2) }];
+  }
   for (const { place, command } of [ours, engine]) place.run(command);
   project.settle();
   const settled = rowOf(race([ours, engine], limits));
@@ -73,7 +98,7 @@ export function benchSkillshare(options) {
   const store = generatedStore(SKILLS, options.seed);
   const rows = options.modes.flatMap((mode) => {
     const project = new Project(store, mode);
-    const engine = setUpEngine(program, store, mode, project.roots.length);
+    const engine = setUpEngine("skillshare's engine", [program], store, mode, project.roots.length);
     const measured = ROWS.filter((row) => row.mode === mode).flatMap((row) =>
       measureRow(row, project, engine, options),
     );
@@ -92,5 +117,6 @@ export function benchSkillshare(options) {
       verdict(row),
     ]),
   );
+  printFloors(rows.filter(({ floor }) => floor));
   return [];
 }
