@@ -320,11 +320,11 @@ describe('what a skill needs', () => {
     });
 
     test.for([
-      ['it was excluded', ['--follow', '--exclude', 'lib'], () => {}],
-      ['another skill has its name', ['--skill', 'a'], (home) => home.skill('lib')],
-      ['it is left out of the update', [], () => {}],
+      ['it was excluded', '--follow --exclude lib', () => {}],
+      ['another skill has its name', '--skill a', (home) => home.skill('lib')],
+      ['it is left out of the update', '--yes', () => {}],
     ])('"a" stays as it is if %s', ([, choice, prepare]) => {
-      const { home, gain } = installed(...choice);
+      const { home, gain } = installed(...String(choice).split(' '));
       prepare(home);
       gain();
       expect(codesOf(home.json('update', 'a'))).toEqual(['unmet-need']);

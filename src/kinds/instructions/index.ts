@@ -40,7 +40,7 @@ export function observeInstructions(observer: Observer): ObservedKind {
   // A project may have instructions for some of its folders only.
   const needsTop = nested.length === 0 || written.some(({ subject }) => subject === ROOT_INSTRUCTIONS);
   const recipients = gathering.toolRecipients((tool) => bindingsOf(tool).instructions);
-  const sources = [top, ...nested].map((folder) => join(folder, SHARED_NAME)).filter(disk.exists);
+  const sources = [top, ...nested].map((folder) => join(folder, SHARED_NAME)).filter((path) => disk.exists(path));
   const withAll = { paths: sources, edits: [setKey(['instructions'], undefined)] };
   const linksTo = linkFinder([...around.paths, ...userFiles(observer.setup)]);
 
