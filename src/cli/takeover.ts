@@ -101,8 +101,9 @@ export function takeoverReport(
   const report = outcomeReport(outcome, options.dryRun);
   const taken = tallies.filter((tally) => tally.taken.length > 0);
   const left = tallies.flatMap((tally) => tally.left);
-  const rows = taken.map((tally) =>
-    fit(`  ${counted(tally).padEnd(21)}${namesWithin(tally.taken, WIDTH - 23)}`, WIDTH).trimEnd(),
+  const rows = orBriefly(
+    taken.map((tally) => fit(`  ${counted(tally).padEnd(21)}${namesWithin(tally.taken, WIDTH - 23)}`, WIDTH).trimEnd()),
+    wrap(taken.map(counted).join(', '), '  '),
   );
   const lead = options.dryRun ? 'Would take over:' : 'Took over:';
   const closing = [

@@ -36,15 +36,16 @@ describe('init on a terminal', () => {
 });
 
 describe.each(['init', 'adopt --all'])('%s on a terminal, with more than skills', (command) => {
-  async function asked() {
+  async function asked(prepare?) {
     const home = withEveryKind(withCommand(sandbox()));
+    prepare?.(home);
     for (let number = 0; number < 30; number++) {
       home.skill(`skill-${number}`, { root: '.claude/skills' });
       home.write(`.claude/commands/skill-${number}.md`, 'A namesake.\n');
     }
     const snapshot = () => home.snapshot('.', { skip: ['tmux.sock', '.local'] });
     const before = snapshot();
-    const screen = terminal(home, ['sh', '-c', `skills-sync ${command}; echo "exit $?"; exec cat`], { rows: 24 });
+    const screen = terminal(home, ['sh', '-c', `skills-sync ${command}; printf "exit $?"; exec cat`], { rows: 24 });
     await screen.shows('1 subagent');
     return { home, screen, isUntouched: () => expect(snapshot()).toEqual(before) };
   }
@@ -61,6 +62,18 @@ describe.each(['init', 'adopt --all'])('%s on a terminal, with more than skills'
     expect([home.kind('.claude/commands/fix.md'), home.kind('.agents/agents/reviewer.md')]).toEqual(['file', 'file']);
     home.ok('undo');
     isUntouched();
+  });
+
+  test('the result fits the screen beside conflicts and items that stay off', async () => {
+    const { screen } = await asked((home) => {
+      for (const name of ['a-skill-with-a-long-name', 'another-with-a-long-name'])
+        for (const tool of ['claude', 'codex']) home.skill(name, { root: `.${tool}/skills`, body: tool });
+      home.write('.claude/rules/tabs.md', 'Use tabs.\n');
+      home.write('.claude/settings.json', '{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"true"}]}]}}');
+    });
+    screen.press('Enter');
+    await screen.shows('exit 1');
+    expect(screen.screen()).toMatch(/changes made[^]*Not switched on[^]*exit 1/);
   });
 
   test('C-c leaves everything as it was', async () => {
