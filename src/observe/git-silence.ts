@@ -1,5 +1,4 @@
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { type Checkout } from '../git/checkout.ts';
 import { askGit } from '../git/git.ts';
 import { type Place, type Setup } from '../plan/survey.ts';
@@ -18,7 +17,7 @@ function hasOwnRules({ scope, store }: Setup, checkout: Checkout): boolean {
 /** Whether a copy could carry an ignored file into a commit, because git is missing or refuses the repository. */
 export function isGitSilent(setup: Setup): boolean {
   const { checkout } = setup.scope;
-  if (!checkout || !existsSync(join(checkout.gitFolder, 'HEAD')) || !hasOwnRules(setup, checkout)) return false;
+  if (!checkout || !hasOwnRules(setup, checkout)) return false;
   return askGit(setup.site.host, checkout.root, ['ls-files', '-z', '--', '.gitignore']) === undefined;
 }
 

@@ -15,7 +15,7 @@ import { mirrorPath } from '../plan/wanted.ts';
 import { loadClaims } from '../state/claims.ts';
 import { type ItemRow, itemRows } from '../status/items.ts';
 import { cellProblems, type Row, readTable } from '../status/table.ts';
-import { look, reconcile } from '../sync/reconcile.ts';
+import { lookAfter, reconcile } from '../sync/reconcile.ts';
 import type { Outcome, Request } from '../sync/request.ts';
 import { usersItems } from '../sync/survey.ts';
 import type { Host } from '../system/host.ts';
@@ -215,7 +215,7 @@ export async function switchItems(
   const steps = wishes.map((wish) => switching(wish, (ids) => matched.set(wish, new Set(ids))));
   const outcome = await reconcile(host, scope, { ...request, steps });
   const concerned = new Set([...matched.values()].flatMap((ids) => [...ids]));
-  const planned = outcome.run === undefined ? outcome : await look(host, scope, outcome.reusable, concerned);
+  const planned = await lookAfter(outcome, concerned);
   const rows = request.dryRun ? [] : (await readTable(planned, concerned)).rows;
   const items = request.dryRun ? [] : itemRows(planned).filter(({ id }) => concerned.has(id));
   if (outcome.run !== undefined) outcome.caches.save();

@@ -15,14 +15,15 @@ import type { SourceTree } from './source-tree.ts';
 
 type Need = [Offer, ReadonlySet<string>];
 
-const placeIn = ({ byId }: Store, { name, path: top }: Offer, path: string): string =>
+const storedPath = ({ byId }: Store, { name, path: top }: Offer, path: string): string =>
   join(byId.get(name)?.real ?? '', posix.relative(top, path));
 
 function hasNamedPaths(store: Store, [offer, named]: Need): boolean {
   // The skill at the top of a source is installed without the SKILL.md of the others.
   const isLeftOut = (path: string): boolean => offer.path === '.' && path.endsWith(`/${SKILL_FILE}`);
   return (
-    store.byId.has(offer.name) && [...named].every((path) => isLeftOut(path) || existsSync(placeIn(store, offer, path)))
+    store.byId.has(offer.name) &&
+    [...named].every((path) => isLeftOut(path) || existsSync(storedPath(store, offer, path)))
   );
 }
 
@@ -40,7 +41,7 @@ async function serves(
   if (pin && (isSamePlace(pin, { source, path: top }) || (pin.completed && pin.path === top))) return true;
   const wanted = await tree.read([...named].flatMap((place) => tree.at(place).map(({ path }) => path)));
   return [...wanted].every(([path, bytes]) =>
-    ifPossible(() => readFileSync(placeIn(store, offer, path)))?.equals(bytes),
+    ifPossible(() => readFileSync(storedPath(store, offer, path)))?.equals(bytes),
   );
 }
 
@@ -82,18 +83,12 @@ export function newNeeds({ needs }: Version, present: Skill): Version['needs'] {
   return new Map(entries.filter(([, paths]) => paths.size > 0));
 }
 
-const neededNames = ({ to }: Change): string[] => [...(to?.needs?.keys() ?? [])].map(({ name }) => name);
-
 /** The skills that are coming for their own sake, and all that those need. */
 function wantedAmong(changes: readonly Change[]): Set<string> {
-  const coming = new Map(
-    changes.flatMap((change) => (change.state === 'refused' ? [] : [[change.skill, change] as const])),
-  );
-  const wanted = new Set([...coming.values()].flatMap(({ skill, neededBy }) => (neededBy ? [] : skill)));
-  for (const skill of wanted) {
-    const change = coming.get(skill);
-    for (const name of change ? neededNames(change) : []) wanted.add(name);
-  }
+  const coming = changes.filter(({ state }) => state !== 'refused');
+  const needsOf = new Map(coming.map(({ skill, to }) => [skill, to?.needs]));
+  const wanted = new Set(coming.flatMap(({ skill, neededBy }) => (neededBy ? [] : skill)));
+  for (const skill of wanted) for (const { name } of needsOf.get(skill)?.keys() ?? []) wanted.add(name);
   return wanted;
 }
 

@@ -107,10 +107,11 @@ async function look(
   const isNew = ({ name, path }: Offer): boolean =>
     !known.has(path) && !path.endsWith('.md') && !session.store.byId.has(name);
   const takesNew = follows || pin.follow !== undefined;
-  const taken = { ...choice, chosen: takesNew ? choice.chosen.filter(isNew) : [] };
+  const gained = choice.chosen.filter(isNew);
+  const taken = { ...choice, chosen: takesNew ? gained : [] };
   const { changes } = await planAdd(session, { snapshot, ref, below, offers }, taken, { follow: pin.follow }, needers);
   found.changes.push(...changes.filter(({ skill }) => !isPlanned(skill)));
-  const chosen = choice.chosen.filter((offer) => isNew(offer) && !isPlanned(offer.name));
+  const chosen = gained.filter(({ name }) => !isPlanned(name));
   if (takesNew || chosen.length === 0) return;
   found.problems.push({
     code: 'new-upstream',

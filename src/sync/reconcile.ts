@@ -285,6 +285,12 @@ export async function look(
   return { survey, plan: makePlan(survey), caches };
 }
 
+/** How things stand after a run, whose own survey is from before its mirrors were written. */
+export async function lookAfter(outcome: Outcome, only?: ReadonlySet<string>): Promise<Planned> {
+  const { site, scope } = outcome.survey;
+  return outcome.run === undefined ? outcome : look(site.host, scope, outcome.reusable, only);
+}
+
 /**
  * The one way in: applies a command's own steps, then brings mirrors and switches in line with the config, all as one
  * undoable run. With nothing to do it writes nothing and takes no lock.

@@ -8,7 +8,7 @@ import { surveyUnadopted } from '../../kinds/skills/candidates.ts';
 import { configuring, creatingStore, droppingShortcuts } from '../../operations/init.ts';
 import type { Survey } from '../../plan/survey.ts';
 import { type DotfilesRun, keepingDotfiles, linkingDotfiles } from '../../remote/dotfiles.ts';
-import { look, reconcile } from '../../sync/reconcile.ts';
+import { lookAfter, reconcile } from '../../sync/reconcile.ts';
 import type { Outcome } from '../../sync/request.ts';
 import { isInside, portablePath, realPath } from '../../system/paths.ts';
 import { hasErrors } from '../../system/problem.ts';
@@ -68,11 +68,6 @@ function nextSteps({ survey, changes, problems }: Outcome, waiting: string[], ha
     sentences.push('See what each tool loads with `skills-sync status`; take this back with `skills-sync undo`.');
   if (scope.checkout && changes.length > 0) sentences.push(aboutClones(survey));
   return sentences.flatMap((sentence) => wrap(sentence, ''));
-}
-
-/** A run's own survey is from before its mirrors were written, and would take those for a tool's own files. */
-async function surveyAfter({ survey, run, reusable }: Outcome): Promise<Survey> {
-  return run === undefined ? survey : (await look(survey.site.host, survey.scope, reusable)).survey;
 }
 
 type InitInvocation = Invocation<{ tool?: string[]; mode?: Mode; store?: string; from?: string }>;
@@ -140,7 +135,11 @@ export async function run(invocation: InitInvocation): Promise<Report> {
     ...report,
     afterwards: asks ? async () => (await import('../offer-service.ts')).offerService(invocation) : undefined,
     json: { ...report.json, adoptable: waiting },
-    problems: [...report.problems, ...left.problems, ...(hasChoice ? [] : await shareable(await surveyAfter(outcome)))],
+    problems: [
+      ...report.problems,
+      ...left.problems,
+      ...(hasChoice ? [] : await shareable((await lookAfter(outcome)).survey)),
+    ],
     closing: options.dryRun
       ? []
       : [...nextSteps(outcome, waiting, 'packages' in report.json), ...(report.closing ?? [])],

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { creating } from '../../kinds/skills/create.ts';
 import { readTable, tableProblems } from '../../status/table.ts';
 import { SKILL_FILE } from '../../store/scan.ts';
-import { look, reconcile } from '../../sync/reconcile.ts';
+import { lookAfter, reconcile } from '../../sync/reconcile.ts';
 import { outcomeReport } from '../changes.ts';
 import type { Invocation, Report } from '../command.ts';
 import { requestOf, scopeOf } from '../invocation.ts';
@@ -20,7 +20,7 @@ export async function run(invocation: Invocation<{ description?: string }>): Pro
   const report = outcomeReport(outcome, options.dryRun);
   if (options.dryRun || !outcome.survey.store.byId.has(name)) return report;
   const only = new Set([name]);
-  const table = await readTable(await look(host, scope, outcome.reusable, only), only);
+  const table = await readTable(await lookAfter(outcome, only), only);
   const file = join(outcome.survey.store.path, name, SKILL_FILE);
   return {
     ...report,
