@@ -41,11 +41,19 @@ export function twice(path: string, message: string, fix: string, severity: Repo
   return { code: 'instructions-twice', severity, path, message, fix };
 }
 
-/** A warning if a tool's own file says just what the item says. */
+/** Whether more than half of a text is lines that another has too, as in an earlier copy of it. */
+function isMostlyIn(text: string, other: string): boolean {
+  const [lines, others] = [text.split('\n'), new Set(other.split('\n'))];
+  return 2 * lines.filter((line) => others.has(line)).join('').length > lines.join('').length;
+}
+
+/** A warning if a tool's own file says just what the item says, and a note if it mostly does. */
 export function repeats(label: string, path: string, text: string, item: Instructions): Report[] {
-  const isSame = text.trim() !== '' && normalText(text) === normalText(item.text);
-  const message = `This file has the same text as AGENTS.md, so ${label} gets it twice.`;
-  return isSame ? [twice(path, message, `Keep it once with ${ADOPT}.`)] : [];
+  const [own, shared, fix] = [normalText(text), normalText(item.text), `Keep it once with ${ADOPT}.`];
+  if (!isMostlyIn(own, shared)) return [];
+  return own === shared
+    ? [twice(path, `This file has the same text as AGENTS.md, so ${label} gets it twice.`, fix)]
+    : [twice(path, `Most of this file is in AGENTS.md too, and ${label} gets both.`, fix, 'note')];
 }
 
 /** The delivery, once the tool does not follow these of the item's imports. */

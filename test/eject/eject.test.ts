@@ -47,8 +47,9 @@ test('history that holds the only copy of an edit is kept and named, and an unse
   home.ok('resolve', 'review', '--keep', 'store');
   home.write('.claude/skills/pdf/notes.md', 'unsettled');
   const { stdout } = home.ok('eject', '--yes');
-  const [, kept] = /once you miss nothing:\n {2}(.*)\n/.exec(stdout);
-  expect(Object.values(home.snapshot(kept))).toContainEqual(expect.stringContaining('only here'));
+  const [, kept, from] = /once you miss nothing:\n {2}(.*)\n {4}from (.*)\n/.exec(stdout);
+  expect(from).toBe('~/.claude/skills/review');
+  expect(home.read(`${kept}/notes.md`)).toBe('only here');
   expect(home.list(`${STATE}/scopes/user`)).toEqual(['history']);
   expect(home.list(`${STATE}/scopes/user/history`)).toHaveLength(1);
   expect(home.read('.claude/skills/pdf/notes.md')).toBe('unsettled');

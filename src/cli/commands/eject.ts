@@ -2,6 +2,7 @@ import type { Scope } from '../../config/scope.ts';
 import type { Ejection } from '../../eject/eject.ts';
 import { ejectAll, previewAll } from '../../eject/packages.ts';
 import { packagesOf } from '../../operations/packages.ts';
+import { readRun } from '../../state/runs.ts';
 import { hasErrors } from '../../system/problem.ts';
 import { plural } from '../../system/words.ts';
 import { changeLines, changesOf, heading } from '../changes.ts';
@@ -10,7 +11,13 @@ import { requestOf, scopeOf } from '../invocation.ts';
 import { firstOf } from '../screen.ts';
 import { STDOUT } from '../streams.ts';
 import { confirm, print } from '../terminal.ts';
-import { wrap } from '../text.ts';
+import { type Line, wrap } from '../text.ts';
+
+/** The history gives what it saved only numbers as names, so each is shown with the place that it came from. */
+function keptLines(folder: string): Line[][] {
+  const saved = readRun(folder)?.saved ?? [];
+  return saved.length > 0 ? saved.map(({ from, at }) => [`  ${at}`, `    from ${from}`]) : [[`  ${folder}`]];
+}
 
 function reportOf({ host, options }: Invocation, scope: Scope, ejection: Ejection, summary: string): Report {
   const { problems, kept, service, done } = ejection;
@@ -34,7 +41,7 @@ function reportOf({ host, options }: Invocation, scope: Scope, ejection: Ejectio
       ...(kept.length > 0
         ? [
             'Earlier content of your files stays here. Delete it once you miss nothing:',
-            ...firstOf(kept, (shown) => shown.map((path) => `  ${path}`)),
+            ...firstOf(kept.flatMap(keptLines), (shown) => shown.flat()),
           ]
         : []),
     ],

@@ -11,6 +11,7 @@ import {
   leadsTo,
   mirroredAtHome,
   readDirectly,
+  repeats,
   slotAt,
   twice,
 } from '../instructions.ts';
@@ -72,7 +73,11 @@ export const instructions: InstructionsBinding = {
       const wants = [...direct.wants, ...underOldName(item, site)];
       return lacking({ ...direct, wants, problems }, LABEL, item, missed);
     }
+    const own = userFile(host);
+    if (!isHandWritten(disk, own, item)) return mirroredAtHome(item, site, LABEL, own);
     const beside = join(copilotHome(host), 'instructions', 'skills-sync.instructions.md');
-    return mirroredAtHome(item, site, LABEL, isHandWritten(disk, userFile(host), item) ? beside : userFile(host));
+    const problems = disk.peek(own) === item.text ? [] : repeats(LABEL, own, disk.peek(own), item);
+    const delivery = mirroredAtHome(item, site, LABEL, beside);
+    return { ...delivery, problems: [...(delivery.problems ?? []), ...problems] };
   },
 };

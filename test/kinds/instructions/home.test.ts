@@ -46,6 +46,19 @@ test('links and imports made by hand are enough, stay, and cannot be switched of
   expect(problems.map(({ code }) => code)).toEqual(Array(3).fill('cannot-switch'));
 });
 
+test.for([
+  ['.copilot/copilot-instructions.md', 'Shared.\nAnd more.\n', ['note']],
+  ['.copilot/copilot-instructions.md', 'Shared.\nThe rest is my own.\n', []],
+  ['.claude/CLAUDE.md', 'Shared.\r\nAnd more.\r\n', ['note']],
+  ['.claude/CLAUDE.md', 'Shared.\nAnd more.\nAdded since.\n', ['warning']],
+])('an earlier copy of the text in %s is named: %j', ([path, text, severities]) => {
+  const home = homeWith({ '.agents/AGENTS.md': 'Shared.\nAnd more.\nAdded since.\n', [path]: text });
+  home.config('instructions = true');
+  home.ok('sync');
+  const twice = home.json('status').problems.filter(({ code }) => code === 'instructions-twice');
+  expect(twice).toMatchObject(severities.map((severity) => ({ severity, path: home.path(path) })));
+});
+
 test('a missing source removes nothing', () => {
   const home = homeWith({});
   home.config('instructions = true\n[tools.codex]\nmode = "copy"');
