@@ -1,5 +1,8 @@
-import type { Action } from '../plan/action.ts';
+import { dirname } from 'node:path';
+import { worktreeRoots } from '../git/checkout.ts';
+import type { Action, EntryChange } from '../plan/action.ts';
 import { editedText } from '../plan/edited-text.ts';
+import { excludedPath } from '../plan/git-files.ts';
 import { readText } from '../system/files.ts';
 import { ifPossible } from '../system/problem.ts';
 
@@ -13,10 +16,14 @@ function outlasts(actions: readonly Action[], path: string): boolean {
 
 /** Only the edit of a personal file shows whether that file goes, and so whether its exclude line may. */
 export function keepingPersonalFilesIgnored(actions: readonly Action[]): Action[] {
-  const isKept = (path: string): boolean => outlasts(actions, path);
-  return actions.map((action) =>
-    action.op === 'edit' && action.changes.some(({ unlessKept }) => unlessKept)
-      ? { ...action, changes: action.changes.filter(({ unlessKept }) => !unlessKept?.some(isKept)) }
-      : action,
-  );
+  return actions.map((action) => {
+    if (action.op !== 'edit' || !action.changes.some(({ unlessKept }) => unlessKept)) return action;
+    // All worktrees share the exclude file, which lies in info/ of the repository.
+    const worktrees = ifPossible(() => worktreeRoots(dirname(dirname(action.path)))) ?? [];
+    const isKept = ({ unlessKept, edit }: EntryChange): boolean =>
+      unlessKept
+        ?.concat(worktrees.map((root) => excludedPath(root, edit.entry.value as string)))
+        .some((path) => outlasts(actions, path)) === true;
+    return { ...action, changes: action.changes.filter((change) => !isKept(change)) };
+  });
 }

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { readText } from '../system/files.ts';
+import { listFolder, readText } from '../system/files.ts';
 import { ancestors, realPath, statsOf } from '../system/paths.ts';
 
 /** A git work tree, found without running git. */
@@ -39,4 +39,11 @@ export function findCheckout(start: string): Checkout | undefined {
   const commonFolder = (linked && follow(join(gitFolder, 'commondir'))) || gitFolder;
   const mainRoot = linked && basename(commonFolder) === '.git' ? dirname(commonFolder) : root;
   return { root, gitFolder, commonFolder, mainRoot };
+}
+
+/** The roots of a repository's linked worktrees. */
+export function worktreeRoots(commonFolder: string): string[] {
+  const folder = join(commonFolder, 'worktrees');
+  const pointers = listFolder(folder).flatMap(({ name }) => follow(join(folder, name, 'gitdir')) ?? []);
+  return pointers.map(dirname);
 }

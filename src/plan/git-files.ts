@@ -36,7 +36,9 @@ export function wantedExcludes(survey: Survey, decided: DecidedPlaces, entries: 
   if (layers.local?.exists) paths.add(layers.local.file.path);
   for (const { file, personal } of entries) if (personal && file.file.within) paths.add(file.file.path);
   for (const { place, decision } of decided.all) {
-    if (place.mirror.personal && staysMirrored(place, decision)) paths.add(place.mirror.path);
+    const { personal, path } = place.mirror;
+    // An editor that saves by renaming turns our link into a file, which still holds the private text.
+    if (personal && (staysMirrored(place, decision) || (decision.problem && isExcluded(survey, path)))) paths.add(path);
   }
   for (const path of survey.privateLeftovers) if (!decided.get(path)?.decision.action) paths.add(path);
   const { root, mainRoot } = scope.checkout;

@@ -151,6 +151,28 @@ describe('personal choices', () => {
     expectSettled(project);
   });
 
+  test("a worktree's personal file stays out of git when our entry leaves that of the main checkout", () => {
+    const { project } = team();
+    project.git('worktree', 'add', '-q', '../tree');
+    const tree = project.at('../tree');
+    project.ok('disable', 'a', '--local');
+    tree.write('.claude/settings.local.json', '{"env":{"TOKEN":"secret"}}');
+    project.ok('enable', 'a', '--local');
+    expect([dirty(project), dirty(tree)]).toEqual(['', '']);
+  });
+
+  test('a personal link that an editor has turned into a file stays out of git', () => {
+    const { project } = team();
+    project.write('.gitignore', 'AGENTS.md\nCLAUDE.local.md\n');
+    for (const path of ['AGENTS.md', 'CLAUDE.local.md']) project.write(path, 'Private.\n');
+    project.ok('adopt', '--instructions');
+    project.commit();
+    expect(project.kind('.claude/CLAUDE.md')).toBe('link');
+    project.remove('.claude/CLAUDE.md');
+    project.write('.claude/CLAUDE.md', 'Private.\nMore.\n');
+    expect([codes(project, 'sync'), dirty(project)]).toEqual([['differs-from-store'], '']);
+  });
+
   test('the mirrors of an item with ".local." in its name are shared once the item is', () => {
     const { project } = team();
     project.write('.agents/rules/db.local.md', '---\npaths: ["*.sql"]\n---\nQuote names.\n');
