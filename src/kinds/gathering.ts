@@ -127,6 +127,7 @@ export class Gathering {
           reason,
           optIn,
           offs,
+          isLeftOver,
         } = route.switched(filled, filledHere);
         for (const want of wants) {
           if ('file' in want) this.addEntries(item, recipient.id, want);
@@ -141,6 +142,7 @@ export class Gathering {
           path: place,
           reason,
           offs,
+          isLeftOver,
           isOptIn: optIn !== undefined,
         });
       });

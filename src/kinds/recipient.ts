@@ -1,6 +1,6 @@
 import type { EditPolicy } from '../config/schema.ts';
 import { switchOf } from '../config/switches.ts';
-import type { Setup } from '../plan/survey.ts';
+import type { Cell, Setup } from '../plan/survey.ts';
 import { commandFor } from '../system/words.ts';
 import type { Binding, BindingSite, Borrowing, Delivery, Want } from '../tools/binding.ts';
 import type { Item } from './item.ts';
@@ -22,6 +22,7 @@ export interface Switched extends Delivery {
   loads: boolean;
   /** Where it finds the item, or would. */
   path: string;
+  isLeftOver?: Cell['isLeftOver'];
 }
 
 /** The binding of a tool that reads the files which `lent` wants for another. What is wrong with them is said once. */
@@ -41,6 +42,8 @@ export class Route<One extends Item> {
   /** For everyone who shares the config, and on this machine. Only a project tells the two apart. */
   private readonly isOnForAll: boolean;
   private readonly isOnHere: boolean;
+  /** No switch has it off, but the recipient gets it only once one names that recipient. */
+  private readonly isOnlyLeftOut: boolean;
   private readonly whyOff: string;
 
   constructor(
@@ -53,6 +56,7 @@ export class Route<One extends Item> {
     const forAll = scope.kind === 'project' ? switchOf({ shared: layers.shared }, item.id, recipient.id) : here;
     this.isOnHere = here.on && (!delivery.optIn || here.namesTool === true);
     this.isOnForAll = forAll.on && (!delivery.optIn || forAll.namesTool === true);
+    this.isOnlyLeftOut = here.on && !this.isOnHere;
     this.whyOff = here.on
       ? `${delivery.optIn} Switch it on anyway with ${commandFor('enable', item.id, '--tool', recipient.id)}.`
       : `It is switched off by ${here.by?.at.join('.')} in ${here.by?.file}.`;
@@ -68,13 +72,13 @@ export class Route<One extends Item> {
     return this.isOnHere ? this.delivery.wants.map(destinationOf) : [];
   }
 
-  private cannotSwitch(cause: string): Delivery['problems'] {
+  private cannotSwitch(cause: string, ownFix?: string): Delivery['problems'] {
     const { item, recipient, isOnHere } = this;
     const message = `"${item.id}" stays ${isOnHere ? 'off' : 'on'} in ${recipient.label}: ${cause}.`;
     const forAll = commandFor(isOnHere ? 'enable' : 'disable', item.id, '--project', '--tool', recipient.id);
     const back = commandFor(isOnHere ? 'disable' : 'enable', item.id, '--local', '--tool', recipient.id);
     const forTeam = `Run ${forAll}, or take your own choice back with ${back}.`;
-    const fix = this.isOnForAll === isOnHere ? 'Switch it off for every tool, or remove it.' : forTeam;
+    const fix = ownFix ?? (this.isOnForAll === isOnHere ? 'Switch it off for every tool, or remove it.' : forTeam);
     return [{ code: 'cannot-switch', severity: 'warning', path: item.path, message, fix }];
   }
 
@@ -90,7 +94,10 @@ export class Route<One extends Item> {
 
     const reaches = (want: Want): boolean => 'native' in want || filled.includes(destinationOf(want));
     const { alsoReads = '' } = delivery;
-    const isInOwnPlace = wants.slice(0, 1).some(reaches);
+    const isFilled = wants.slice(0, 1).some(reaches);
+    const isLeftOver = !isFilled && !isOnHere && delivery.isHandWritten === true;
+    if (isLeftOver && this.isOnlyLeftOut) return { ...asOn, wants: [] };
+    const isInOwnPlace = isFilled || isLeftOver;
     const arrivesForAll = isInOwnPlace || filled.includes(alsoReads);
     const arrivesAnyway = arrivesForAll || (!isOnHere && filledHere.includes(alsoReads));
     const hiding =
@@ -105,6 +112,7 @@ export class Route<One extends Item> {
       offs: delivery.offs,
       path,
       loads: false,
+      isLeftOver,
     };
     if (!isOnHere && (hiding || !arrivesAnyway || !(asOn.loads || state === 'waiting'))) return off;
     if (!isOnHere)
@@ -113,7 +121,12 @@ export class Route<One extends Item> {
         // Once the tool's own question is answered, the item loads.
         ...(state === 'waiting' && { state, reason: delivery.reason }),
         loads: asOn.loads,
-        problems: this.cannotSwitch(`it reads ${isInOwnPlace ? path : alsoReads}, and has no switch for this`),
+        problems: isLeftOver
+          ? this.cannotSwitch(
+              `its entry in ${path} was not written by us`,
+              `Move that entry to the history with ${commandFor('resolve', item.id, '--keep', 'store')}.`,
+            )
+          : this.cannotSwitch(`it reads ${isInOwnPlace ? path : alsoReads}, and has no switch for this`),
       };
     if (!hiding && !wants.some((want) => 'file' in want))
       return { ...asOn, wants: wants.map((want) => (reaches(want) ? want : { ...want, personal: true })) };

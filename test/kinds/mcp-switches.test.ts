@@ -17,6 +17,39 @@ function userWith(config) {
   return home;
 }
 
+describe('a declared server that a person had written into the tools by hand', () => {
+  function handWritten(config) {
+    const home = sandbox();
+    const servers = JSON.stringify({ mcpServers: { docs: { command: 'docs', args: [], tools: ['*'] } } });
+    for (const path of ['.claude.json', '.copilot/mcp-config.json']) home.write(path, servers);
+    home.write('.codex/config.toml', '[mcp_servers.docs]\ncommand = "docs"\n');
+    home.config(config);
+    home.ok('sync');
+    return home;
+  }
+
+  test('is not called off while it still starts, and `resolve` takes it out', () => {
+    const home = handWritten(DOCS);
+    const report = home.json('disable', 'mcp/docs');
+    expect([cells(report), refusing(report)]).toEqual([
+      ['still loads', 'still loads', 'off'],
+      ['claude', 'codex'],
+    ]);
+    expect(home.read('.copilot/settings.json')).toContain('"docs"');
+    home.ok('resolve', 'mcp/docs', '--keep', 'store');
+    expect(cells(home.json('status'))).toEqual(['off', 'off', 'off']);
+    expect(home.read('.claude.json') + home.read('.codex/config.toml')).not.toContain('docs');
+    expect(cells(home.json('enable', 'mcp/docs'))).toEqual(['on', 'on', 'on']);
+    expect(cells(home.json('disable', 'mcp/docs'))).toEqual(['off', 'off', 'off']);
+  });
+
+  test('stays on in the tools that its `tools` leave out', () => {
+    const home = handWritten(`${DOCS}tools = ["claude"]\n`);
+    expect(home.json('status')).toMatchObject({ pending: [], problems: [] });
+    expect([cells(home.json('status')), home.kind('.copilot/settings.json')]).toEqual([['on', 'on', 'on'], 'absent']);
+  });
+});
+
 describe('a server that was switched off inside its tool', () => {
   test('for one repository is off anywhere in it, and on elsewhere, until it is enabled there', () => {
     const home = sandbox();

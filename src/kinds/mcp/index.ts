@@ -96,6 +96,7 @@ function bindingFor(
       return {
         wants,
         optIn,
+        isHandWritten: met && inList.length === 0,
         alsoReads: reader.binding.alsoReads?.(site),
         ...standing(list, reader, { name, server: wanted }, site, ours),
       };

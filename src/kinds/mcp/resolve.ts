@@ -44,8 +44,12 @@ export function resolve(subject: string, keep: string): Proposer {
     const everyList = listsOf(setup, readers);
     const contested = everyList.filter(({ file }) => conflicts.some(({ path }) => path === file.path));
     const sides = contested.flatMap(({ readers }) => readers.map(({ tool }) => tool.id));
-    if (keep === 'store' && contested.length > 0)
-      return { actions: contested.map((list) => overrule(setup, list, name)) };
+    const { cells = [] } = survey.items.find(({ id }) => id === subject) ?? {};
+    const isLeftOver = ({ file }: ServerList): boolean =>
+      cells.some(({ path, isLeftOver }) => isLeftOver && path === file.path);
+    const overruled = everyList.filter((list) => contested.includes(list) || isLeftOver(list));
+    if (keep === 'store' && overruled.length > 0)
+      return { actions: overruled.map((list) => overrule(setup, list, name)) };
     const winner = contested.find((list) => isReadBy(list, keep));
     if (!winner) throw noConflict(subject, keep, sides.length > 0 ? ['store', ...sides] : []);
 
