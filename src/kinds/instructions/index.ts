@@ -37,8 +37,14 @@ export function observeInstructions(observer: Observer): ObservedKind {
     .map(dirname)
     .filter((folder) => folder !== top && !isToolFolder(top, folder));
   const written = [...observer.claims, ...observer.ownership.placed.values()];
+  const isTopGivenUp = observer.prune || observer.changed?.has(ROOT_INSTRUCTIONS);
   // A project may have instructions for some of its folders only.
-  const needsTop = nested.length === 0 || written.some(({ subject }) => subject === ROOT_INSTRUCTIONS);
+  const needsTop =
+    nested.length === 0 || (!isTopGivenUp && written.some(({ subject }) => subject === ROOT_INSTRUCTIONS));
+  const otherWay =
+    nested.length > 0
+      ? 'confirm its removal with `skills-sync sync --prune`'
+      : 'gather what the tools have with `skills-sync adopt --instructions`';
   const recipients = gathering.toolRecipients((tool) => bindingsOf(tool).instructions);
   const sources = [top, ...nested].map((folder) => join(folder, SHARED_NAME)).filter((path) => disk.exists(path));
   const withAll = { paths: sources, edits: [setKey(['instructions'], undefined)] };
@@ -47,7 +53,7 @@ export function observeInstructions(observer: Observer): ObservedKind {
   for (const folder of needsTop || disk.exists(join(top, SHARED_NAME)) ? [top, ...nested] : nested) {
     const [id, path] = [instructionsId(scope, folder), join(folder, SHARED_NAME)];
     gathering.attempt(id, path, () => {
-      gathering.requireSource(path, 'Write it, or gather what the tools have with `skills-sync adopt --instructions`.');
+      gathering.requireSource(path, `Write it, or ${otherWay}.`);
       const [text, real] = [disk.read(path) ?? '', disk.real(path)];
       const imports = importsIn(site.host, real, text).flatMap((one) =>
         namesFile(one) && one.real !== real ? one.real : [],

@@ -216,6 +216,19 @@ test.each([
   expect([project.list('sub'), project.json('sync').problems]).toEqual([[], []]);
 });
 
+test.for([
+  ['remove', 'instructions/AGENTS.md'],
+  ['sync', '--prune'],
+])("`%s %s` gives up the root's instructions and keeps those of a folder", (command) => {
+  const project = projectWith({ 'AGENTS.md': 'One.\n', 'sub/AGENTS.md': 'Two.\n', 'CLAUDE.local.md': 'Mine.\n' });
+  project.ok('adopt', '--instructions');
+  expect(project.kind('.claude/CLAUDE.md')).toBe('link');
+  if (command[0] === 'sync') project.remove('AGENTS.md');
+  project.ok(...command);
+  expect([project.kind('.claude/CLAUDE.md'), project.json('sync').problems]).toEqual(['absent', []]);
+  expect(project.json('status').dotfiles.map(({ id }) => id)).toEqual(['instructions/sub/AGENTS.md']);
+});
+
 test("removing the user's instructions takes hand-made links to them along", () => {
   const home = fill(sandbox(), { '.agents/AGENTS.md': 'One.\n', [OWN[0]]: '-> ../.agents/AGENTS.md' });
   home.ok('adopt', '--instructions');
