@@ -46,13 +46,21 @@ export interface Addition {
   passedOver: PassedOver[];
 }
 
-/** Plans the chosen skills, and those that they or the `updated` ones need. `as` renames the one chosen skill. */
+/** The update in the course of which skills are added. */
+interface Updating {
+  /** The names of all the skills that it covers. */
+  updated: readonly string[];
+  /** Its changes that need skills of this source. */
+  needers: readonly Change[];
+}
+
+/** Plans the chosen skills, and those that they or an update need. `as` renames the one chosen skill. */
 export async function planAdd(
   session: Session,
   { snapshot, ref, below, offers }: Catalogue,
   choice: Choice,
   { as, follow }: Pick<Pin, 'as' | 'follow'>,
-  updated: readonly Change[] = [],
+  { updated, needers }: Updating = { updated: [], needers: [] },
 ): Promise<Addition> {
   const { chosen, named } = choice;
   const source = portableSource(session.scratch.host, session.scope, snapshot.source);
@@ -75,7 +83,7 @@ export async function planAdd(
     return due;
   };
 
-  for (let round = [...chosen, ...updated.flatMap(takeNeedsOf)]; round.length > 0; ) {
+  for (let round = [...chosen, ...needers.flatMap(takeNeedsOf)]; round.length > 0; ) {
     const take = await readSkills(
       snapshot,
       round.map(({ path }) => path),
@@ -99,7 +107,8 @@ export async function planAdd(
         const isSame = plain && digestOf(plain.content) === pin?.digest;
         const to = versionOf(place, isSame ? plain : await take({ ...place, completed: true }));
         const added = addedSkill(session, name, to);
-        if (added.state === 'new') await refuseNamesakes(session, await SourceTree.of(snapshot), to, coming);
+        if (added.state === 'new')
+          await refuseNamesakes(session, await SourceTree.of(snapshot), to, { coming, updated });
         const notes = added.state === 'new' ? buildNotes(source, offer, offers) : [];
         return { ...added, problems: [...added.problems, ...notes], neededBy: needer };
       });

@@ -5,6 +5,7 @@ import type { Store } from '../store/store.ts';
 import { foldName } from '../system/paths.ts';
 import { ifPossible } from '../system/problem.ts';
 import { someOf } from '../system/words.ts';
+import { levelsOf } from '../trees/tree.ts';
 import type { Change, Version } from './change.ts';
 import { distinctOffers, type Offer } from './find.ts';
 import { isSamePlace } from './lock-format.ts';
@@ -12,19 +13,25 @@ import { pathsBeside } from './mentions.ts';
 import { unmetNeed } from './needs.ts';
 import type { Session } from './session.ts';
 import type { SourceTree } from './source-tree.ts';
+import { sourceKey } from './spec.ts';
 
 type Need = [Offer, ReadonlySet<string>];
 
 const storedPath = ({ byId }: Store, { name, path: top }: Offer, path: string): string =>
   join(byId.get(name)?.real ?? '', posix.relative(top, path));
 
-function hasNamedPaths(store: Store, [offer, named]: Need): boolean {
-  // The skill at the top of a source is installed without the SKILL.md of the others.
-  const isLeftOut = (path: string): boolean => offer.path === '.' && path.endsWith(`/${SKILL_FILE}`);
-  return (
-    store.byId.has(offer.name) &&
-    [...named].every((path) => isLeftOut(path) || existsSync(storedPath(store, offer, path)))
-  );
+/** The skill at the top of a source is installed without the SKILL.md of the others. */
+const installedPaths = ([offer, named]: Need): string[] =>
+  [...named].filter((path) => offer.path !== '.' || !path.endsWith(`/${SKILL_FILE}`));
+
+function hasNamedPaths(store: Store, need: Need): boolean {
+  const [offer] = need;
+  return store.byId.has(offer.name) && installedPaths(need).every((path) => existsSync(storedPath(store, offer, path)));
+}
+
+function bringsNamedPaths({ content }: Version, need: Need): boolean {
+  const held = new Set(['', ...[...content.keys()].flatMap(levelsOf)]);
+  return installedPaths(need).every((path) => held.has(posix.relative(need[0].path, path)));
 }
 
 /** Whether the store's skill of that name has what another skill names in it. `source` is that other skill's. */
@@ -45,17 +52,22 @@ async function serves(
   );
 }
 
-/** Throws if a skill that this version needs has lost its name to another, in the store or among those `coming`. */
+/**
+ * Throws if a skill that this version needs has lost its name to another, in the store or among those `coming`.
+ * The skills that are being `updated` too are left to `withNeedsMet`, which knows what becomes of them.
+ */
 export async function refuseNamesakes(
   session: Session,
   tree: SourceTree,
   { pin, needs = new Map() }: Version,
-  coming: ReadonlyMap<string, Offer>,
+  { coming, updated }: { coming?: ReadonlyMap<string, Offer>; updated: readonly string[] },
 ): Promise<void> {
   for (const need of needs) {
     const [offer] = need;
     const { name } = offer;
-    const rival = coming.get(foldName(name)) ?? offer;
+    const other = updated.includes(name) ? session.lock.pins.get(name) : undefined;
+    if (other && other.as === undefined && sourceKey(other.source) === sourceKey(pin.source)) continue;
+    const rival = coming?.get(foldName(name)) ?? offer;
     const isMet = session.store.byId.has(name)
       ? await serves(session, tree, pin.source, need)
       : rival.path === offer.path || distinctOffers([rival, offer]).length === 1;
@@ -98,12 +110,14 @@ function wantedAmong(changes: readonly Change[]): Set<string> {
  */
 export function withNeedsMet(session: Session, planned: readonly Change[]): Change[] {
   const { store, lock } = session;
-  const states = new Map(planned.map(({ skill, state }) => [skill, state]));
+  const bySkill = new Map(planned.map((change) => [change.skill, change]));
   const isMet = (need: Need): boolean => {
     const [{ name }] = need;
-    const state = states.get(name);
-    if (state === undefined) return store.byId.has(name);
-    return state === 'refused' || state === 'clash' ? hasNamedPaths(store, need) : true;
+    const change = bySkill.get(name);
+    if (!change) return store.byId.has(name);
+    if (!change.put || !change.to) return hasNamedPaths(store, need);
+    // An installed skill may follow another ref than the one that needs it.
+    return change.state === 'new' || bringsNamedPaths(change.to, need);
   };
   const wanted = wantedAmong(planned);
   const changes = planned.flatMap((change): Change[] => {

@@ -109,7 +109,8 @@ async function look(
   const takesNew = follows || pin.follow !== undefined;
   const gained = choice.chosen.filter(isNew);
   const taken = { ...choice, chosen: takesNew ? gained : [] };
-  const { changes } = await planAdd(session, { snapshot, ref, below, offers }, taken, { follow: pin.follow }, needers);
+  const updating = { updated: planned.map(({ skill }) => skill), needers };
+  const { changes } = await planAdd(session, { snapshot, ref, below, offers }, taken, { follow: pin.follow }, updating);
   found.changes.push(...changes.filter(({ skill }) => !isPlanned(skill)));
   const chosen = gained.filter(({ name }) => !isPlanned(name));
   if (takesNew || chosen.length === 0) return;

@@ -3,7 +3,6 @@ import { Failure, type Problem, type ProblemCode } from '../system/problem.ts';
 import { commandFor } from '../system/words.ts';
 import { baseFileFinder, type Change, newSkill, updatedSkill, type Version } from './change.ts';
 import { blobOf, editedPaths } from './content.ts';
-import type { Offer } from './find.ts';
 import { notInstalled } from './lock-file.ts';
 import { isSamePin, type Pin } from './lock-format.ts';
 import { newNeeds, refuseNamesakes } from './needed-skills.ts';
@@ -20,7 +19,6 @@ import type { Remote } from './remote.ts';
 import type { Session } from './session.ts';
 import type { Snapshot } from './snapshot.ts';
 import { SourceTree } from './source-tree.ts';
-import { sourceKey } from './spec.ts';
 import { traceSkill } from './trace.ts';
 import { UnchangedPins } from './unchanged.ts';
 
@@ -127,13 +125,10 @@ class Update {
 
   /** Throws if a skill in the store has the name of one that this version needs, but will not have its files. */
   private async checkNeeds(to: Version, snapshot: Snapshot): Promise<void> {
-    const { names } = this.options;
-    const isUpdatedToo = ({ name }: Offer): boolean => {
-      const source = this.session.lock.pins.get(name)?.source;
-      return !!source && sourceKey(source) === sourceKey(to.pin.source) && (names.length === 0 || names.includes(name));
-    };
-    const needs = new Map([...(to.needs ?? [])].filter(([offer]) => !isUpdatedToo(offer)));
-    if (needs.size > 0) await refuseNamesakes(this.session, await SourceTree.of(snapshot), { ...to, needs }, new Map());
+    if (!to.needs?.size) return;
+    const { session, options } = this;
+    const updated = options.names.length > 0 ? options.names : [...session.lock.pins.keys()];
+    await refuseNamesakes(session, await SourceTree.of(snapshot), to, { updated });
   }
 
   private async changeTo(

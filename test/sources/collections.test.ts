@@ -331,6 +331,24 @@ describe('what a skill needs', () => {
       expect(home.read(`${STORE}/a/SKILL.md`)).toBe(skillText('a'));
     });
 
+    test.for([
+      ['stays at an earlier commit', (commit) => ['--skill', 'lib', '--ref', commit]],
+      ['is another skill of the source', () => ['--skill', 'b', '--as', 'lib']],
+    ])('"a" stays as it is in a full update if "lib" %s', ([, choice]) => {
+      const { home, url, gain } = installed('--skill', 'a');
+      home.ok('add', url, ...choice(pinsOf(home).a.commit));
+      gain();
+      expect(codesOf(home.json('update'))).toEqual(['unmet-need']);
+      expect(home.read(`${STORE}/a/SKILL.md`)).toBe(skillText('a'));
+    });
+
+    test('a new skill that needs it too comes in the same update', () => {
+      const { home, gain } = installed('--follow');
+      gain({ 'c/SKILL.md': needing('c') });
+      expect(codesOf(home.json('update'))).toEqual([]);
+      expect([pinned(home), home.read(`${STORE}/lib/ref.md`)]).toEqual([['a', 'b', 'c', 'lib'], 'ref']);
+    });
+
     test('"a" waits while the update of "lib" clashes', () => {
       const { home, gain } = installed();
       home.skill('lib', { body: 'Mine.' });
