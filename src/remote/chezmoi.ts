@@ -4,8 +4,11 @@ import { parseDocument } from '../formats/read.ts';
 import type { Claim } from '../plan/action.ts';
 import type { Survey } from '../plan/survey.ts';
 import { shellWord } from '../platform/quoting.ts';
+import { recentSteps } from '../state/recent-edits.ts';
+import { scopeFolder } from '../state/state.ts';
 import { askedOnce } from '../system/asked-once.ts';
-import { listFolder, readText } from '../system/files.ts';
+import { isGone, listFolder, readText } from '../system/files.ts';
+import { groupBy } from '../system/group.ts';
 import { fromHome } from '../system/host.ts';
 import { isInside } from '../system/paths.ts';
 import { ifPossible, type Problem } from '../system/problem.ts';
@@ -34,26 +37,35 @@ function entryFinder(home: string, source: string): (path: string) => string | u
   return (path) => (isInside(path, home) ? relative(home, path).split(sep).reduce(entryOf, source) : undefined);
 }
 
-/** At every `chezmoi apply`, chezmoi writes its own copy over each of our links and entries in what it manages. */
-export function chezmoiProblems({ scope, site: { host }, places, claims, store }: Survey): Problem[] {
-  if (scope.kind !== 'user') return [];
-  const source = join(host.env.XDG_DATA_HOME || join(host.home, '.local', 'share'), 'chezmoi');
-  const entryOf = entryFinder(host.home, source);
-  const filled = places.flatMap(({ found, mirror }) =>
-    found.kind !== 'source' && mirror.source && entryOf(mirror.path) ? mirror.path : [],
-  );
-  const copyOf = askedOnce((path) => {
-    const [entry, format] = [entryOf(path), claims.find(({ file }) => file.path === path)?.file.format];
-    if (!entry || !format || NOT_COPIED.test(basename(entry))) return undefined;
-    return ifPossible(() => parseDocument(readText(entry) ?? '', format, entry));
+/** Those of the edited files in which chezmoi's copy disagrees on an entry that we wrote or took out. */
+function outdatedCopies(
+  entryOf: (path: string) => string | undefined,
+  edits: readonly Pick<Claim, 'file' | 'entry'>[],
+): string[] {
+  return [...groupBy(edits, ({ file }) => file.path)].flatMap(([path, own]) => {
+    const [copy, format] = [entryOf(path), own[0]?.file.format];
+    if (!copy || !format || NOT_COPIED.test(basename(copy))) return [];
+    const [theirs, ours] = [copy, path].map((one) => ifPossible(() => parseDocument(readText(one) ?? '', format, one)));
+    return theirs && ours && own.some(({ entry }) => hasEntry(theirs, entry) !== hasEntry(ours, entry)) ? path : [];
   });
-  const isLacking = ({ file, entry }: Claim): boolean => {
-    const copy = copyOf(file.path);
-    return copy !== undefined && !hasEntry(copy, entry) && !filled.includes(file.path);
-  };
-  const edited = [...new Set(claims.filter(isLacking).map(({ file }) => file.path))];
+}
+
+/** At every `chezmoi apply`, chezmoi writes its own copy over what we have linked, edited or removed in what it manages. */
+export function chezmoiProblems({ scope, site: { host }, places, claims, store }: Survey): Problem[] {
+  const source = join(host.env.XDG_DATA_HOME || join(host.home, '.local', 'share'), 'chezmoi');
+  if (scope.kind !== 'user' || isGone(source)) return [];
+  const entryOf = entryFinder(host.home, source);
+  const steps = [...recentSteps(scopeFolder(host, scope))].map(({ step }) => step);
+  const filled = places.flatMap(({ found, mirror }) => (found.kind !== 'source' && mirror.source ? mirror.path : []));
+  const removed = steps.map((step) => (step.op === 'move' ? step.from : step.path)).filter(isGone);
+  const replaced = [...new Set([...filled, ...removed])].filter(entryOf);
+  const edits = steps.flatMap((step) =>
+    step.op === 'edit' ? step.reversals.map(({ edit: { entry } }) => ({ file: step.file, entry })) : [],
+  );
+  const edited = outdatedCopies(entryOf, [...claims, ...edits]).filter((path) => !replaced.includes(path));
+
   const warning = (paths: string[], noun: string, fix: string): Problem[] => {
-    const message = `Chezmoi manages ${plural(paths.length, noun)} that skills-sync writes too, so each \`chezmoi apply\` puts its old files back: ${someOf(paths.map((path) => fromHome(host, path)))}.`;
+    const message = `Chezmoi manages ${plural(paths.length, noun)} that skills-sync has changed, so each \`chezmoi apply\` puts its old files back: ${someOf(paths.map((path) => fromHome(host, path)))}.`;
     return paths.length > 0 ? [{ code: 'chezmoi-restores', severity: 'warning', path: source, message, fix }] : [];
   };
   const command = (verb: string, paths: string[]): string => `\`chezmoi ${verb} ${paths.map(shellWord).join(' ')}\``;
@@ -61,14 +73,14 @@ export function chezmoiProblems({ scope, site: { host }, places, claims, store }
   const kept = isInside(store.path, agents) ? [agents] : [agents, store.path];
   return [
     ...warning(
-      filled,
+      replaced,
       'place',
-      `Have it keep the store instead: ${command('add', kept)}, then ${command('forget', filled)}.`,
+      `Have it keep the store instead: ${command('add', kept)}, then ${command('forget', replaced)}.`,
     ),
     ...warning(
       edited,
       'config file',
-      `Look for secrets with ${command('diff', edited)}. If there are none, have it take each file whole with ${command('re-add', edited)}.`,
+      `Look for secrets, and for switches meant for this machine alone, with ${command('diff', edited)}. If there are none, have it take each file whole with ${command('re-add', edited)}.`,
     ),
   ];
 }

@@ -127,6 +127,30 @@ test("doctor names a tool's config of which chezmoi has a copy without our entri
   expect(codes(home.json('doctor'))).not.toContain('chezmoi-restores');
 });
 
+test('doctor names what we removed and chezmoi would bring back', () => {
+  const home = sandbox();
+  const [skill, config] = ['dot_agents/skills/pdf', 'dot_codex/config.toml'].map(
+    (path) => `.local/share/chezmoi/${path}`,
+  );
+  const advice = () =>
+    home.json('doctor').problems.flatMap(({ code, fix }) => (code === 'chezmoi-restores' ? fix : []));
+  for (const name of ['pdf', 'other']) home.skill(name);
+  home.write('.codex/config.toml', 'model = "mine"\n');
+  home.config('[mcp.docs]\ncommand = "docs"\n');
+  home.ok('sync');
+  home.write(config, home.read('.codex/config.toml'));
+  home.write(`${skill}/SKILL.md`, home.read('.agents/skills/pdf/SKILL.md'));
+  expect(advice()).toEqual([]);
+  home.ok('remove', 'pdf', 'mcp/docs');
+  expect(advice()).toEqual([
+    expect.stringContaining(`chezmoi forget ${home.path('.agents/skills/pdf')}\``),
+    expect.stringContaining(`chezmoi re-add ${home.path('.codex/config.toml')}\``),
+  ]);
+  home.remove(skill);
+  home.write(config, home.read('.codex/config.toml'));
+  expect(advice()).toEqual([]);
+});
+
 test('a dry run reads the subagents and rules that it would pull', () => {
   const { first, home, url } = world();
   first.write('.claude/agents/critic.md', '---\nname: critic\ndescription: Reviews.\n---\nBe strict.\n');
