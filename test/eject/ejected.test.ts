@@ -14,6 +14,17 @@ test.each(['profile off', 'enable b', 'manual a --off', 'undo'])('`%s` leaves an
   expect(home.snapshot('.', { skip: ['.local'] })).toEqual(before);
 });
 
+test('`restore` says that it takes an ejected scope up again', () => {
+  const home = sandbox();
+  for (const name of ['a', 'b']) home.skill(name);
+  home.ok('init');
+  home.remove('.agents/skills/a');
+  home.ok('eject', '--yes');
+  expect(home.ok('restore', 'a').stdout).toContain('ejected scope up again');
+  home.remove('.agents/skills/a');
+  expect(home.ok('restore', 'a').stdout).not.toContain('ejected');
+});
+
 test('`profile off` works in a fresh clone', () => {
   const home = sandbox();
   const project = home.repository();

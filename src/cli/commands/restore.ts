@@ -2,12 +2,14 @@ import { rehearse } from '../../apply/guard.ts';
 import { recoverKilledRun, Transaction } from '../../apply/transaction.ts';
 import { loadLayers } from '../../config/layers.ts';
 import { lockPath } from '../../config/scope.ts';
+import { commandIn } from '../../config/scope-flags.ts';
 import { Caches } from '../../observe/caches.ts';
 import type { Proposer } from '../../observe/proposal.ts';
 import type { Action } from '../../plan/action.ts';
 import type { Setup } from '../../plan/survey.ts';
 import { repinActions } from '../../sources/lock-edits.ts';
 import { withScratch } from '../../sources/scratch.ts';
+import { loadState } from '../../state/state.ts';
 import { reconcile } from '../../sync/reconcile.ts';
 import { hasErrors, UsageFailure } from '../../system/problem.ts';
 import { plural, someOf } from '../../system/words.ts';
@@ -21,6 +23,7 @@ import { type Chosen, chooseVersion, shelfFor } from '../chosen-version.ts';
 import type { Invocation, Report } from '../command.ts';
 import { askingFirst } from '../consent.ts';
 import { requestOf, scopeOf } from '../invocation.ts';
+import { wrap } from '../text.ts';
 
 type RestoreInvocation = Invocation<{ at?: string; lost?: boolean }>;
 
@@ -89,6 +92,8 @@ async function restoreIn(invocation: RestoreInvocation, shelf: Shelf, chosen: re
   const due = chosen.filter(
     ({ item, version, now }) => isUndeclared(item) || listingBlob(version.listing).id !== listingBlob(now.listing).id,
   );
+  // Only `eject` leaves versions without a state.
+  const wasEjected = loadState(invocation.host, scope).status === 'missing' && shelf.catalog.items.size > 0;
   const report = await apply(invocation, shelf, due);
   const { changes } = report.json as { changes: { skill?: string }[] };
   const done = due.filter(({ item }) => changes.some(({ skill }) => skill === item.id));
@@ -97,12 +102,14 @@ async function restoreIn(invocation: RestoreInvocation, shelf: Shelf, chosen: re
   const what = done.length > MOST_NAMED ? plural(done.length, 'item') : someOf(done.map(labelOf));
   const did = `${options.dryRun ? 'would restore' : 'restored'} ${what}.`;
   const back = done.length > 0 && !options.dryRun ? [`${undoCommand(invocation, scope)} takes this back.`] : [];
+  const eject = commandIn(invocation.host, scope, 'eject');
+  const again = `Restoring takes this ejected scope up again. To leave it once more, run ${eject}.`;
   return {
     ...report,
     json: { ...report.json, restored: done.map(({ item, at }) => ({ id: item.id, at })) },
     lines: [heading(scope, done.length > 0 ? did : due.length > 0 ? failed : idle), ...report.lines.slice(1)],
     replaces: due.some(({ now }) => now.listing.length > 0),
-    closing: report.closing ?? back,
+    closing: [...(report.closing ?? back), ...(wasEjected && changes.length > 0 ? wrap(again, '') : [])],
   };
 }
 
