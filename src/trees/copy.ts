@@ -60,8 +60,6 @@ export interface Copied {
   manifest: Manifest;
 }
 
-const seconds = ({ atimeMs, mtimeMs }: Stats): [number, number] => [atimeMs / 1000, mtimeMs / 1000];
-
 /** The owner can always change a copy. */
 const modeFor = (stats: Stats): number => (stats.mode & 0o777) | (stats.isDirectory() ? 0o700 : 0o600);
 
@@ -75,7 +73,7 @@ function writeCopy(target: string, bytes: Buffer, stats: Stats): Stats {
   const file = openSync(target, 'wx', firstModeFor(stats));
   try {
     writeFileSync(file, bytes);
-    futimesSync(file, ...seconds(stats));
+    futimesSync(file, stats.atimeMs / 1000, stats.mtimeMs / 1000);
     return fstatSync(file);
   } finally {
     closeSync(file);
@@ -90,33 +88,40 @@ function withFinalMode(target: string, made: Stats, original: Stats): Stats {
   return lstatSync(target);
 }
 
+/** An entry of a copy. A file's `stats` are known once it is written, and a folder's only once it is filled. */
+interface Made {
+  entry: TreeEntry;
+  target: string;
+  line: string;
+  stats: Stats | undefined;
+}
+
+function makeEntry({ top, held }: Original, entry: TreeEntry, target: string): Made {
+  const { stats } = entry;
+  if (stats.isDirectory()) {
+    mkdirSync(target, firstModeFor(stats));
+    return { entry, target, line: '', stats: undefined };
+  }
+  const { 0: bytes, 1: line } = held?.get(entry) ?? read(top, entry);
+  if (stats.isSymbolicLink()) makeLink(bytes, target);
+  return { entry, target, line, stats: stats.isSymbolicLink() ? undefined : writeCopy(target, bytes, stats) };
+}
+
+function finishEntry({ entry: { path, stats: original }, target, stats }: Made): TreeEntry {
+  if (original.isDirectory()) utimesSync(target, original.atimeMs / 1000, original.mtimeMs / 1000);
+  return { path, stats: withFinalMode(target, stats ?? lstatSync(target), original) };
+}
+
 /**
  * Copies all but junk and `omit`. Inner links stay links. Times are kept, so that any later edit of the copy changes
  * its stamp.
  */
 export function copyTree(original: Original, to: string, omit: readonly string[] = []): Copied {
   const entries = omit.length > 0 ? original.entries.filter(({ path }) => !isOmitted(path, omit)) : original.entries;
-  let manifest = '';
-  const written = new Map<TreeEntry, Stats>();
-  for (const entry of entries) {
-    const [target, { stats }] = [pathIn(to, entry.path), entry];
-    if (stats.isDirectory()) {
-      mkdirSync(target, firstModeFor(stats));
-      continue;
-    }
-    const [bytes, line] = original.held?.get(entry) ?? read(original.top, entry);
-    manifest += line;
-    if (stats.isSymbolicLink()) makeLink(bytes, target);
-    else written.set(entry, writeCopy(target, bytes, stats));
-  }
-  const made = entries.map((entry) => {
-    const { path, stats } = entry;
-    const target = pathIn(to, path);
-    if (stats.isDirectory()) utimesSync(target, ...seconds(stats));
-    return { path, stats: withFinalMode(target, written.get(entry) ?? lstatSync(target), stats) };
-  });
-  const links = entries.flatMap(({ path, stats }) => (stats.isSymbolicLink() ? path : []));
-  return { manifest, paths: pathsOf(entries), links, stampBelow: stampOf(made.slice(1), Date.now()) };
+  const made = Array.from(entries, (entry) => makeEntry(original, entry, pathIn(to, entry.path)));
+  const stampBelow = stampOf(Array.from(made, finishEntry).slice(1), Date.now());
+  const links = entries.filter(({ stats }) => stats.isSymbolicLink()).map(({ path }) => path);
+  return { manifest: made.map(({ line }) => line).join(''), paths: pathsOf(entries), links, stampBelow };
 }
 
 /** Caches a copy that is now in place. The rename has changed the times of its top, and of nothing below. */

@@ -64,11 +64,14 @@ export function repositoriesIn({ junk }: Tree): string[] {
   return junk.flatMap((path) => (path.endsWith('/.git') ? path.slice(0, -'/.git'.length) : []));
 }
 
+let crypto: typeof import('node:crypto') | undefined;
+
+/** Loaded late: most runs find every manifest in the cache. */
+const hashing = (): NonNullable<typeof crypto> => (crypto ??= process.getBuiltinModule('node:crypto'));
+
 /** The id that git gives these bytes, so that manifests can be compared with commits. */
 export function blobId(bytes: Buffer): string {
-  // Loaded late: most runs find every manifest in the cache.
-  const { hash } = process.getBuiltinModule('node:crypto');
-  return hash('sha1', Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]));
+  return hashing().hash('sha1', Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]));
 }
 
 /** A file's bytes, or a link's text. */
@@ -86,7 +89,7 @@ export function entryLine(entry: TreeEntry, bytes: Buffer): string {
 
 /** The same line as `entryLine`, for a file that is too large to hold. */
 function largeFileLine(top: string, entry: TreeEntry): string {
-  const hash = process.getBuiltinModule('node:crypto').createHash('sha1').update(`blob ${entry.stats.size}\0`);
+  const hash = hashing().createHash('sha1').update(`blob ${entry.stats.size}\0`);
   const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
   const file = openSync(pathIn(top, entry.path), 'r');
   try {
