@@ -3,6 +3,7 @@ import { basename, dirname, join, relative, sep } from 'node:path';
 import { hasEntry } from '../formats/entries.ts';
 import { parseDocument } from '../formats/read.ts';
 import type { Entry } from '../formats/types.ts';
+import { worktreesSharing } from '../git/checkout.ts';
 import type { IgnoreRule, Repositories, Repository } from '../git/ignore-rules.ts';
 import { ownRuleFiles } from '../observe/ignored.ts';
 import { type Action, type EditFile, editFile } from '../plan/action.ts';
@@ -198,7 +199,8 @@ export function keepingNeededLines(repositories: Repositories, actions: readonly
   );
   return actions.flatMap((action): Action[] => {
     if (!isExcludeEdit(action) || action.verb !== 'restore') return [action];
-    const near = [root, dirname(action.path), ...[...folders].map(dirname)].map((folder) => repositories.at(folder));
+    const places = [root, dirname(action.path), ...worktreesSharing(action.path), ...[...folders].map(dirname)];
+    const near = places.map((folder) => repositories.at(folder));
     const users = [...new Set(near)].flatMap((one) =>
       one && excludeFile(one.checkout).path === action.path ? one : [],
     );

@@ -1,5 +1,4 @@
-import { dirname } from 'node:path';
-import { worktreeRoots } from '../git/checkout.ts';
+import { worktreesSharing } from '../git/checkout.ts';
 import type { Action, EntryChange } from '../plan/action.ts';
 import { editedText } from '../plan/edited-text.ts';
 import { excludedPath } from '../plan/git-files.ts';
@@ -18,8 +17,7 @@ function outlasts(actions: readonly Action[], path: string): boolean {
 export function keepingPersonalFilesIgnored(actions: readonly Action[]): Action[] {
   return actions.map((action) => {
     if (action.op !== 'edit' || !action.changes.some(({ unlessKept }) => unlessKept)) return action;
-    // All worktrees share the exclude file, which lies in info/ of the repository.
-    const worktrees = ifPossible(() => worktreeRoots(dirname(dirname(action.path)))) ?? [];
+    const worktrees = worktreesSharing(action.path);
     const isKept = ({ unlessKept, edit }: EntryChange): boolean =>
       unlessKept
         ?.concat(worktrees.map((root) => excludedPath(root, edit.entry.value as string)))

@@ -2,6 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { listFolder, readText } from '../system/files.ts';
 import { ancestors, realPath, statsOf } from '../system/paths.ts';
+import { ifPossible } from '../system/problem.ts';
 
 /** A git work tree, found without running git. */
 export interface Checkout {
@@ -41,9 +42,11 @@ export function findCheckout(start: string): Checkout | undefined {
   return { root, gitFolder, commonFolder, mainRoot };
 }
 
-/** The roots of a repository's linked worktrees. */
-export function worktreeRoots(commonFolder: string): string[] {
-  const folder = join(commonFolder, 'worktrees');
-  const pointers = listFolder(folder).flatMap(({ name }) => follow(join(folder, name, 'gitdir')) ?? []);
-  return pointers.map(dirname);
+/** The roots of the linked worktrees for which a repository's `info/exclude` holds too. */
+export function worktreesSharing(excludeFile: string): string[] {
+  const folder = join(dirname(dirname(excludeFile)), 'worktrees');
+  const pointers = ifPossible(() =>
+    listFolder(folder).flatMap(({ name }) => follow(join(folder, name, 'gitdir')) ?? []),
+  );
+  return pointers?.map(dirname) ?? [];
 }

@@ -42,8 +42,8 @@ export class Route<One extends Item> {
   /** For everyone who shares the config, and on this machine. Only a project tells the two apart. */
   private readonly isOnForAll: boolean;
   private readonly isOnHere: boolean;
-  /** No switch has it off, but the recipient gets it only once one names that recipient. */
-  private readonly isOnlyLeftOut: boolean;
+  /** The same by the switches alone, for an item that the recipient gets only once a switch names that recipient. */
+  private readonly switches: { isOnForAll: boolean; isOnHere: boolean };
   private readonly whyOff: string;
 
   constructor(
@@ -56,7 +56,7 @@ export class Route<One extends Item> {
     const forAll = scope.kind === 'project' ? switchOf({ shared: layers.shared }, item.id, recipient.id) : here;
     this.isOnHere = here.on && (!delivery.optIn || here.namesTool === true);
     this.isOnForAll = forAll.on && (!delivery.optIn || forAll.namesTool === true);
-    this.isOnlyLeftOut = here.on && !this.isOnHere;
+    this.switches = { isOnForAll: forAll.on, isOnHere: here.on };
     this.whyOff = here.on
       ? `${delivery.optIn} Switch it on anyway with ${commandFor('enable', item.id, '--tool', recipient.id)}.`
       : `It is switched off by ${here.by?.at.join('.')} in ${here.by?.file}.`;
@@ -84,20 +84,23 @@ export class Route<One extends Item> {
 
   /** `filled` has the places that hold the item for any recipient. Committed files follow the committed config alone. */
   switched(filled: readonly string[], filledHere: readonly string[] = []): Switched {
-    const { item, delivery, isOnForAll, isOnHere } = this;
+    const { item, delivery } = this;
     const { binding, site } = this.recipient;
     const { wants, state } = delivery;
+    const reaches = (want: Want): boolean => 'native' in want || filled.includes(destinationOf(want));
+    const isFilled = wants.slice(0, 1).some(reaches);
+    // Whoever wrote it into the tool by hand has opted in.
+    const handWritten = isFilled ? undefined : delivery.handWritten;
+    const { isOnForAll, isOnHere } = handWritten
+      ? this.switches
+      : { isOnForAll: this.isOnForAll, isOnHere: this.isOnHere };
     const path = wants[0] ? destinationOf(wants[0]) : item.path;
     const asOn = { ...delivery, path, loads: state === undefined || state === 'partial' };
     if (isOnHere && isOnForAll) return asOn;
     if (state === 'unsupported') return { ...asOn, problems: [] };
 
-    const reaches = (want: Want): boolean => 'native' in want || filled.includes(destinationOf(want));
     const { alsoReads = '' } = delivery;
-    const isFilled = wants.slice(0, 1).some(reaches);
-    const isLeftOver = !isFilled && !isOnHere && delivery.isHandWritten === true;
-    if (isLeftOver && this.isOnlyLeftOut) return { ...asOn, wants: [] };
-    const isInOwnPlace = isFilled || isLeftOver;
+    const isInOwnPlace = isFilled || handWritten !== undefined;
     const arrivesForAll = isInOwnPlace || filled.includes(alsoReads);
     const arrivesAnyway = arrivesForAll || (!isOnHere && filledHere.includes(alsoReads));
     const hiding =
@@ -112,7 +115,6 @@ export class Route<One extends Item> {
       offs: delivery.offs,
       path,
       loads: false,
-      isLeftOver,
     };
     if (!isOnHere && (hiding || !arrivesAnyway || !(asOn.loads || state === 'waiting'))) return off;
     if (!isOnHere)
@@ -121,13 +123,12 @@ export class Route<One extends Item> {
         // Once the tool's own question is answered, the item loads.
         ...(state === 'waiting' && { state, reason: delivery.reason }),
         loads: asOn.loads,
-        problems: isLeftOver
-          ? this.cannotSwitch(
-              `its entry in ${path} was not written by us`,
-              `Move that entry to the history with ${commandFor('resolve', item.id, '--keep', 'store')}.`,
-            )
+        isLeftOver: handWritten && !isOnForAll,
+        problems: handWritten
+          ? this.cannotSwitch(`its entry in ${path} was not written by us`, isOnForAll ? undefined : handWritten.fix)
           : this.cannotSwitch(`it reads ${isInOwnPlace ? path : alsoReads}, and has no switch for this`),
       };
+    if (!hiding && handWritten) return { ...asOn, wants: [] };
     if (!hiding && !wants.some((want) => 'file' in want))
       return { ...asOn, wants: wants.map((want) => (reaches(want) ? want : { ...want, personal: true })) };
     const cause = 'only committed files could bring it there';

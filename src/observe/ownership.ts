@@ -120,6 +120,12 @@ export class Ownership {
     return Boolean(this.text);
   }
 
+  /** Whether some sync has written anything for an item. A project's record has the last word, as a pull updates it. */
+  hasWrittenFor(subject: string, claims: readonly Claim[]): boolean {
+    if (this.hasRecord) return this.lines.some(({ item }) => item === subject);
+    return [...claims, ...this.placed.values()].some((one) => one.subject === subject);
+  }
+
   mayHaveWritten(path: string): boolean {
     return this.state.copies[path] !== undefined || this.mirrors.has(path);
   }

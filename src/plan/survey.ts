@@ -202,7 +202,7 @@ export interface Cell {
   reason: string;
   /** The item is off for this tool until someone enables it for this tool by name. */
   isOptIn?: boolean;
-  /** It is switched off, but still stands where a person wrote it. */
+  /** It is switched off, but still loads from where a person wrote it. */
   isLeftOver?: boolean;
   offs?: Delivery['offs'];
 }

@@ -4,15 +4,17 @@ import { parseDocument } from '../formats/read.ts';
 import type { Claim } from '../plan/action.ts';
 import type { Survey } from '../plan/survey.ts';
 import { shellWord } from '../platform/quoting.ts';
+import { journalFile, type Step } from '../state/journal.ts';
 import { recentSteps } from '../state/recent-edits.ts';
 import { scopeFolder } from '../state/state.ts';
 import { askedOnce } from '../system/asked-once.ts';
 import { isGone, listFolder, readText } from '../system/files.ts';
 import { groupBy } from '../system/group.ts';
 import { fromHome } from '../system/host.ts';
-import { isInside } from '../system/paths.ts';
+import { isInside, statsOf } from '../system/paths.ts';
 import { ifPossible, type Problem } from '../system/problem.ts';
 import { plural, someOf } from '../system/words.ts';
+import { manifestFiles } from '../trees/manifest.ts';
 
 const ATTRIBUTES = /^((create|modify|encrypted|external|exact|private|readonly|empty|executable)_)*/;
 
@@ -50,16 +52,32 @@ function outdatedCopies(
   });
 }
 
+/** What a step took away and is still gone: its whole path, or the files that a folder's new version lacks. */
+function removedBy(step: Step): string[] {
+  const top = step.op === 'move' ? step.from : step.path;
+  if (isGone(top)) return [top];
+  if (step.op !== 'put' || step.before.kind !== 'content' || step.after.kind !== 'content') return [];
+  return manifestFiles(step.before.manifest)
+    .map(({ path }) => join(top, path))
+    .filter(isGone);
+}
+
 /** At every `chezmoi apply`, chezmoi writes its own copy over what we have linked, edited or removed in what it manages. */
-export function chezmoiProblems({ scope, site: { host }, places, claims, store }: Survey): Problem[] {
+export function chezmoiProblems({ scope, site: { host }, places, claims, store, layers }: Survey): Problem[] {
   const source = join(host.env.XDG_DATA_HOME || join(host.home, '.local', 'share'), 'chezmoi');
   if (scope.kind !== 'user' || isGone(source)) return [];
   const entryOf = entryFinder(host.home, source);
-  const steps = [...recentSteps(scopeFolder(host, scope))].map(({ step }) => step);
+  const steps = [...recentSteps(scopeFolder(host, scope))];
   const filled = places.flatMap(({ found, mirror }) => (found.kind !== 'source' && mirror.source ? mirror.path : []));
-  const removed = steps.map((step) => (step.op === 'move' ? step.from : step.path)).filter(isGone);
-  const replaced = [...new Set([...filled, ...removed])].filter(entryOf);
-  const edits = steps.flatMap((step) =>
+  const endOf = askedOnce((run) => statsOf(journalFile(run))?.mtimeMs ?? 0);
+  const removed = steps.flatMap(({ step, run }) => {
+    // Another machine must not lose a skill that has moved aside for this one's own choice.
+    if (step.op === 'move' && layers.local?.switches.has(step.subject ?? '')) return [];
+    // What chezmoi has gained since then is new, and comes from another machine.
+    return removedBy(step).filter((path) => (statsOf(entryOf(path) ?? '')?.mtimeMs ?? Infinity) <= endOf(run));
+  });
+  const replaced = [...new Set([...filled.filter(entryOf), ...removed])];
+  const edits = steps.flatMap(({ step }) =>
     step.op === 'edit' ? step.reversals.map(({ edit: { entry } }) => ({ file: step.file, entry })) : [],
   );
   const edited = outdatedCopies(entryOf, [...claims, ...edits]).filter((path) => !replaced.includes(path));

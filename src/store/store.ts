@@ -34,13 +34,15 @@ export function isInStore(store: Pick<Store, 'real' | 'offFolders'>, real: strin
 
 function clash(skill: Skill, namesakes: Skill[]): Problem {
   const others = namesakes.filter((other) => other !== skill);
+  // A program that copies the store between machines may not carry a move to the off folder.
+  const isAside = namesakes.some(({ offIn }) => offIn);
   return {
     code: 'duplicate-name',
     severity: 'error',
     path: skill.path,
     skill: skill.id,
     message: `Another skill has the same folder name, case and accents aside: ${others.map(({ path }) => path).join(', ')}.`,
-    fix: 'Rename one of the folders, then run `skills-sync sync`.',
+    fix: `${isAside ? 'If one is an old copy of the other, delete it. Otherwise rename one' : 'Rename one of the folders'}, then run \`skills-sync sync\`.`,
   };
 }
 

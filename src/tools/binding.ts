@@ -77,8 +77,8 @@ export interface Delivery {
   alsoReads?: string;
   /** The entries with which a person switched it off inside the tool. `enable` takes them out. */
   offs?: Off[];
-  /** A person has put the item into its place, so it stays there when we want it no more. */
-  isHandWritten?: boolean;
+  /** A person has put the item into its place, so it stays there when we want it no more. `fix` takes it out. */
+  handWritten?: { fix: string };
 }
 
 /** The disk as a binding may see it. A dry run shows it as its earlier steps would leave it. */

@@ -70,6 +70,12 @@ test.for([
   expect(kept()).toEqual(before);
 });
 
+test('what the history holds of an edited config is not offered as a copy of that file', () => {
+  const home = synced(sandbox(), '[mcp.docs]\ncommand = "docs"\n');
+  home.ok('remove', 'mcp/docs');
+  expect(home.ok('eject', '--yes').stdout).toContain('notes on an edit of ~/.config/skills-sync/config.toml');
+});
+
 test('versions go if the disk holds the same, whatever its times say', () => {
   const home = synced();
   home.write('.agents/skills/review/scripts/run.sh', 'echo\n');

@@ -43,6 +43,27 @@ describe('a declared server that a person had written into the tools by hand', (
     expect(cells(home.json('disable', 'mcp/docs'))).toEqual(['off', 'off', 'off']);
   });
 
+  test('keeps its entry where that has limits, or where the tool can hide it', () => {
+    const home = handWritten(DOCS);
+    home.write('.codex/config.toml', `${home.read('.codex/config.toml')}enabled_tools = ["read"]\n`);
+    const files = () => ['.codex/config.toml', '.copilot/mcp-config.json'].map((path) => home.read(path));
+    const before = files();
+    expect(home.run('disable', 'mcp/docs').stderr).toContain('enabled_tools');
+    home.ok('resolve', 'mcp/docs', '--keep', 'store');
+    expect([cells(home.json('status')), files()]).toEqual([['off', 'still loads', 'off'], before]);
+  });
+
+  test("keeps a project's committed switches whatever one person chooses", () => {
+    const project = sandbox().repository();
+    project.write('.mcp.json', JSON.stringify({ mcpServers: { docs: { command: 'docs' } } }));
+    project.config(DOCS);
+    project.ok('disable', 'mcp/docs', '--project');
+    project.commit();
+    expect(project.read('.claude/settings.json')).toContain('docs');
+    project.run('enable', 'mcp/docs', '--local');
+    expect(project.git('status', '--short')).toBe('');
+  });
+
   test('stays on in the tools that its `tools` leave out', () => {
     const home = handWritten(`${DOCS}tools = ["claude"]\n`);
     expect(home.json('status')).toMatchObject({ pending: [], problems: [] });

@@ -149,6 +149,23 @@ test('doctor names what we removed and chezmoi would bring back', () => {
   home.remove(skill);
   home.write(config, home.read('.codex/config.toml'));
   expect(advice()).toEqual([]);
+  home.write(`${skill}/SKILL.md`, 'A new skill of that name, from another machine.');
+  expect(advice()).toEqual([]);
+});
+
+test('doctor names a file that a skill has lost, but no skill that moved aside on this machine alone', () => {
+  const home = sandbox();
+  home.skill('pdf');
+  home.config('[tools.cursor]\n');
+  home.ok('sync');
+  for (const root of ['.agents/skills', '.local/share/chezmoi/dot_agents/skills'])
+    home.skill('pdf', { root, files: { 'old.md': 'Old.' } });
+  home.ok('disable', 'pdf', '--global', '--local');
+  expect([home.list('.agents/skills-off'), codes(home.json('doctor'))]).toEqual([['pdf'], []]);
+  home.ok('enable', 'pdf', '--global', '--local');
+  home.ok('restore', 'pdf', '--at', '1');
+  const { fix } = home.json('doctor').problems.find(({ code }) => code === 'chezmoi-restores');
+  expect(fix).toContain(`chezmoi forget ${home.path('.agents/skills/pdf/old.md')}\``);
 });
 
 test('a dry run reads the subagents and rules that it would pull', () => {

@@ -151,13 +151,13 @@ describe('personal choices', () => {
     expectSettled(project);
   });
 
-  test("a worktree's personal file stays out of git when our entry leaves that of the main checkout", () => {
+  test.for(['enable a --local', 'undo'])("a worktree's personal file stays out of git after `%s`", (command) => {
     const { project } = team();
     project.git('worktree', 'add', '-q', '../tree');
     const tree = project.at('../tree');
     project.ok('disable', 'a', '--local');
     tree.write('.claude/settings.local.json', '{"env":{"TOKEN":"secret"}}');
-    project.ok('enable', 'a', '--local');
+    project.ok(...command.split(' '));
     expect([dirty(project), dirty(tree)]).toEqual(['', '']);
   });
 

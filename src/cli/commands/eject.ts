@@ -2,6 +2,7 @@ import type { Scope } from '../../config/scope.ts';
 import type { Ejection } from '../../eject/eject.ts';
 import { ejectAll, previewAll } from '../../eject/packages.ts';
 import { packagesOf } from '../../operations/packages.ts';
+import { readJournal, savedPath } from '../../state/journal.ts';
 import { readRun } from '../../state/runs.ts';
 import { hasErrors } from '../../system/problem.ts';
 import { plural } from '../../system/words.ts';
@@ -16,7 +17,10 @@ import { type Line, wrap } from '../text.ts';
 /** The history gives what it saved only numbers as names, so each is shown with the place that it came from. */
 function keptLines(folder: string): Line[][] {
   const saved = readRun(folder)?.saved ?? [];
-  return saved.length > 0 ? saved.map(({ from, at }) => [`  ${at}`, `    from ${from}`]) : [[`  ${folder}`]];
+  if (saved.length === 0) return [[`  ${folder}`]];
+  const { steps } = readJournal(folder);
+  const edits = new Set(steps.flatMap(({ op, number }) => (op === 'edit' ? savedPath(folder, number) : [])));
+  return saved.map(({ from, at }) => [`  ${at}`, `    ${edits.has(at) ? 'notes on an edit of' : 'from'} ${from}`]);
 }
 
 function reportOf({ host, options }: Invocation, scope: Scope, ejection: Ejection, summary: string): Report {

@@ -36,11 +36,10 @@ export function observeInstructions(observer: Observer): ObservedKind {
     .filter((path) => basename(path) === SHARED_NAME && disk.exists(path) && isInBounds(scope, disk.real(path)))
     .map(dirname)
     .filter((folder) => folder !== top && !isToolFolder(top, folder));
-  const written = [...observer.claims, ...observer.ownership.placed.values()];
   const isTopGivenUp = observer.prune || observer.changed?.has(ROOT_INSTRUCTIONS);
   // A project may have instructions for some of its folders only.
   const needsTop =
-    nested.length === 0 || (!isTopGivenUp && written.some(({ subject }) => subject === ROOT_INSTRUCTIONS));
+    nested.length === 0 || (!isTopGivenUp && observer.ownership.hasWrittenFor(ROOT_INSTRUCTIONS, observer.claims));
   const otherWay =
     nested.length > 0
       ? 'confirm its removal with `skills-sync sync --prune`'

@@ -11,17 +11,22 @@ import { isSpelling } from './spellings.ts';
 /** Keys that describe a server or trust it more, so that it is no wider without them. */
 const HARMLESS_KEY = /timeout|^(description|name|source|version|gallery|trust|autoApprove|alwaysAllow|_?comment)$/i;
 
+/** The keys of a server's table that the config has no word for, and that may restrict the server. */
+export function limitsIn(list: ServerList, name: string, server: Server): string[] {
+  const entries = entriesFor(list, name, server) as Entry[];
+  const isShared = (key: string): boolean => isSpelling(key) || entries.some(({ at }) => at[2] === key);
+  return Object.entries(tableIn(list, name)).flatMap(([key, value]) =>
+    isShared(key) || isDefault(key, value) || HARMLESS_KEY.test(key) ? [] : key,
+  );
+}
+
 /** What a server would lose elsewhere: without its limits or its off switch it would break or widen. */
 function unshareable(setup: Setup, list: ServerList, name: string, server: Server): string[] {
   const disk = diskOf({ setup, files: new ConfigFiles(setup.site.host) });
   const offs = list.readers.flatMap((reader) => offsOf(list, reader, name, disk));
   // An off for one person in one project says nothing about the server.
   if (offs.some(({ personal }) => !personal)) return ['off switch'];
-  const entries = entriesFor(list, name, server) as Entry[];
-  const isShared = (key: string): boolean => isSpelling(key) || entries.some(({ at }) => at[2] === key);
-  return Object.entries(tableIn(list, name)).flatMap(([key, value]) =>
-    isShared(key) || isDefault(key, value) || HARMLESS_KEY.test(key) ? [] : key,
-  );
+  return limitsIn(list, name, server);
 }
 
 export function whyUnable(list: ServerList, name: string, server: Server): string | undefined {

@@ -4,9 +4,11 @@ import type { Claim } from '../../plan/action.ts';
 import type { ObservedKind, Setup, WantedEntry } from '../../plan/survey.ts';
 import { groupBy } from '../../system/group.ts';
 import { Failure } from '../../system/problem.ts';
+import { commandFor, someOf } from '../../system/words.ts';
 import type { Binding, BindingSite, Delivery, Off } from '../../tools/binding.ts';
 import { Gathering } from '../gathering.ts';
 import { itemId, kindOf, nameOf } from '../item.ts';
+import { limitsIn } from './audience.ts';
 import { neededVariables, type ServerItem } from './item.ts';
 import {
   agrees,
@@ -57,6 +59,14 @@ function standing(
   return { state: 'partial', reason: `Started from this shell, it gets no value for ${unset.join(', ')}.` };
 }
 
+/** How to stop a hand-written entry. Once that is gone, `enable` would bring the server back without its limits. */
+function wayOut(list: ServerList, { tool }: Reader, { id, name, server }: ServerItem): string {
+  const limits = limitsIn(list, name, server);
+  return limits.length > 0
+    ? `Switch it off inside ${tool.label}, since the config cannot keep its ${someOf(limits)}.`
+    : `Move that entry to the history with ${commandFor('resolve', id, '--keep', 'store')}.`;
+}
+
 function bindingFor(
   setup: Setup,
   list: ServerList,
@@ -96,7 +106,7 @@ function bindingFor(
       return {
         wants,
         optIn,
-        isHandWritten: met && inList.length === 0,
+        handWritten: met && inList.length === 0 ? { fix: wayOut(list, reader, item) } : undefined,
         alsoReads: reader.binding.alsoReads?.(site),
         ...standing(list, reader, { name, server: wanted }, site, ours),
       };

@@ -9,6 +9,7 @@ import { bindingsOf } from '../../tools/bound.ts';
 import type { Tool } from '../../tools/tool.ts';
 import { itemId, nameOf } from '../item.ts';
 import { noConflict } from '../no-conflict.ts';
+import { limitsIn } from './audience.ts';
 import { claimsOf, declarer, isReadBy, listsOf, setAside } from './declare.ts';
 import { entriesFor, gets, lessKeptLiterals, type ServerList, versionIn } from './lists.ts';
 
@@ -45,8 +46,11 @@ export function resolve(subject: string, keep: string): Proposer {
     const contested = everyList.filter(({ file }) => conflicts.some(({ path }) => path === file.path));
     const sides = contested.flatMap(({ readers }) => readers.map(({ tool }) => tool.id));
     const { cells = [] } = survey.items.find(({ id }) => id === subject) ?? {};
-    const isLeftOver = ({ file }: ServerList): boolean =>
-      cells.some(({ path, isLeftOver }) => isLeftOver && path === file.path);
+    const server = setup.layers.shared.config.mcp?.get(name);
+    const isLeftOver = (list: ServerList): boolean =>
+      server !== undefined &&
+      cells.some((cell) => cell.isLeftOver && cell.path === list.file.path) &&
+      limitsIn(list, name, server).length === 0;
     const overruled = everyList.filter((list) => contested.includes(list) || isLeftOver(list));
     if (keep === 'store' && overruled.length > 0)
       return { actions: overruled.map((list) => overrule(setup, list, name)) };

@@ -1,7 +1,7 @@
 import { appendFileSync, chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { sandbox } from '../../support/sandbox.ts';
-import { codes, expectSettled, filesIn, fill, projectWith, statesOf } from './support.ts';
+import { ALL_TOOLS, codes, expectSettled, filesIn, fill, projectWith, statesOf } from './support.ts';
 
 const LINK = '-> AGENTS.md';
 
@@ -227,6 +227,20 @@ test.for([
   project.ok(...command);
   expect([project.kind('.claude/CLAUDE.md'), project.json('sync').problems]).toEqual(['absent', []]);
   expect(project.json('status').dotfiles.map(({ id }) => id)).toEqual(['instructions/sub/AGENTS.md']);
+});
+
+test("a teammate follows the removal of the root's instructions", () => {
+  const project = projectWith({ 'AGENTS.md': 'One.\n', 'sub/AGENTS.md': 'Two.\n' });
+  project.config(`instructions = true\n${ALL_TOOLS}`);
+  project.ok('sync');
+  project.commit();
+  project.git('clone', '-q', '.', '../clone');
+  const clone = project.at('../clone');
+  clone.ok('sync');
+  project.ok('remove', 'instructions/AGENTS.md');
+  project.commit();
+  clone.git('pull', '-q');
+  expect([clone.json('sync').problems, clone.git('status', '--short')]).toEqual([[], '']);
 });
 
 test("removing the user's instructions takes hand-made links to them along", () => {
