@@ -9,7 +9,7 @@ import { linkType, USE_COPIES } from '../platform/links.ts';
 import { readStore, type Store, storeIn } from '../store/store.ts';
 import { stubText } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
-import { collectGarbageSooner } from '../system/memory.ts';
+import { saveMemoryFor } from '../system/memory.ts';
 import { foldName, isInside, isProjectPath, linkText, realPath } from '../system/paths.ts';
 import { outsideProject, type Problem, type ProblemCode, toProblem } from '../system/problem.ts';
 import { TOOLS } from '../tools/index.ts';
@@ -18,8 +18,6 @@ import type { Tool } from '../tools/tool.ts';
 import type { Caches } from './caches.ts';
 import { toolsToKeepFrom } from './manual-only.ts';
 import type { Preview } from './preview.ts';
-
-const LARGE_STORE = 4000;
 
 /** Why a root cannot hold mirrors. */
 function refusal(site: Site, tool: Tool, root: string, store: Store, userRoots: string[]): Problem | undefined {
@@ -114,7 +112,7 @@ export async function loadSetup(host: Host, scope: Scope, preview?: Preview, unc
   const layers = await loadLayers(host, scope, preview?.read);
   const path = storePath(host, scope, layers.shared.config);
   const store = unchanged?.path === path ? unchanged : readStore(path, preview?.amendSkills, standardStore(scope));
-  if (store.skills.length >= LARGE_STORE) collectGarbageSooner();
+  saveMemoryFor(store.skills.length);
   for (const layer of eachLayer(layers)) {
     // Brackets or braces in a skill's own name make no glob of it.
     layer.globs = layer.globs.filter(([key]) => /[*?]/.test(key) || !store.byId.has(key));

@@ -19,6 +19,7 @@ import { type LoadedState, loadState, notePlaced, scopeFolder } from '../state/s
 import { SKILL_FILE } from '../store/scan.ts';
 import type { Store } from '../store/store.ts';
 import type { Host } from '../system/host.ts';
+import { saveMemoryFor } from '../system/memory.ts';
 import { isInside, realPath } from '../system/paths.ts';
 import { hasErrors, type Problem } from '../system/problem.ts';
 import { rememberRoot } from '../trees/root-listing.ts';
@@ -53,6 +54,7 @@ class Reconciliation {
   ) {
     this.mark = readMark(host);
     this.loaded = loadState(host, scope);
+    saveMemoryFor(this.loaded.state.skills.length);
     this.caches = new Caches(host, scope);
     this.versioning = new Versioning(host, scope);
   }

@@ -20,6 +20,12 @@ interface Seen {
   repositories?: string[];
 }
 
+interface Content {
+  key: string;
+  paths: string;
+  manifest: Manifest;
+}
+
 /** All that the cache keeps of a tree. */
 export interface Described extends Seen {
   manifest: Manifest;
@@ -46,7 +52,8 @@ export class TreeCache {
   private readonly seen = new Map<string, Seen>();
   private readonly listings = new Map<string, TimedTree>();
   private listedEntries = 0;
-  private lastContent?: { paths: string; manifest: Manifest; key: string };
+  private lastHeldAt = 0;
+  private lastContent?: Content;
 
   constructor(path: string) {
     this.stored = new Cache(path);
@@ -67,11 +74,15 @@ export class TreeCache {
   /** As `listTree`, but gives a listing again that this run took a moment ago. */
   listingOf(top: string): TimedTree {
     const listedAt = Date.now();
+    const isRecent = (time: number): boolean => Math.abs(listedAt - time) < LISTING_LASTS_MS;
+    if (!isRecent(this.lastHeldAt)) this.dropListings();
     const held = this.listings.get(top);
-    if (held && Math.abs(listedAt - held.listedAt) < LISTING_LASTS_MS) return held;
+    if (held && isRecent(held.listedAt)) return held;
     const tree = { ...listTree(top), listedAt };
     this.listedEntries += tree.entries.length;
-    if (this.listedEntries <= MOST_HELD_ENTRIES) this.listings.set(top, tree);
+    if (this.listedEntries > MOST_HELD_ENTRIES) return tree;
+    this.listings.set(top, tree);
+    this.lastHeldAt = listedAt;
     return tree;
   }
 
@@ -79,9 +90,7 @@ export class TreeCache {
     const known = this.unchanged(top)?.manifest;
     if (known !== undefined) return known;
     const tree = this.listingOf(top);
-    const manifest = readManifest(top, tree.entries);
-    this.remember(top, describe(tree, manifest));
-    return manifest;
+    return this.remember(top, describe(tree, readManifest(top, tree.entries)));
   }
 
   /** The manifest of a tree that this command has just read, if no line in it ends in CRLF. */
@@ -111,21 +120,23 @@ export class TreeCache {
     return this.seen.get(top)?.stamp;
   }
 
-  remember(top: string, { paths, ...seen }: Described): void {
-    const { stamp, manifest, repositories } = seen;
+  /** Returns the manifest as the one string that all equal trees share, which saves memory. */
+  remember(top: string, { paths, ...seen }: Described): Manifest {
+    const { stamp, repositories } = seen;
     this.seen.set(top, seen);
-    if (stamp === undefined) return;
-    const contentKey = this.storeContent(paths, manifest);
-    this.stored.set(top, repositories?.length ? [stamp, contentKey, repositories] : [stamp, contentKey]);
+    if (stamp === undefined) return seen.manifest;
+    const { key, manifest } = this.storeContent(paths, seen.manifest);
+    this.stored.set(top, repositories?.length ? [stamp, key, repositories] : [stamp, key]);
+    return (seen.manifest = manifest);
   }
 
-  private storeContent(paths: string, manifest: Manifest): string {
+  private storeContent(paths: string, manifest: Manifest): Content {
     // A skill's copies are made one after another.
-    if (this.lastContent?.paths === paths && this.lastContent.manifest === manifest) return this.lastContent.key;
+    if (this.lastContent?.paths === paths && this.lastContent.manifest === manifest) return this.lastContent;
     const key = blobId(Buffer.from(`${paths}\0\0${manifest}`));
-    if (!this.stored.get(key)) this.stored.set(key, [paths, manifest]);
-    this.lastContent = { paths, manifest, key };
-    return key;
+    const known = this.stored.get(key);
+    if (!known) this.stored.set(key, [paths, manifest]);
+    return (this.lastContent = { paths, manifest: known?.[1] === manifest ? known[1] : manifest, key });
   }
 
   /** Has every tree at, above or below these real paths looked at afresh. */

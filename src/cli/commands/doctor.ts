@@ -45,6 +45,8 @@ interface Visit {
 
 async function examineScope(invocation: Invocation, scope: Scope): Promise<Examination> {
   const dryRun = await reconcile(invocation.host, scope, { ...requestOf(invocation), dryRun: true });
+  // Saved in two goes, since saving all beside a large table would be the peak of memory.
+  dryRun.caches.save();
   const examination = await examine(dryRun);
   dryRun.caches.save();
   return examination;
