@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { findScope } from '../config/scope.ts';
-import { recogniseProject, rememberProject } from '../sync/renames.ts';
+import { recogniseHome, recogniseProject, rememberProject } from '../sync/renames.ts';
 import { refuseWrites } from '../system/files.ts';
 import { foreignHome } from '../system/foreign-home.ts';
 import type { Host } from '../system/host.ts';
@@ -83,6 +83,7 @@ async function carryOut({ spec, argv, args, options }: CommandLine): Promise<Rep
   };
   const refusal = foreignHome(host);
   if (refusal) refuseWrites(refusal);
+  else await recogniseHome(host);
   const project = refusal ? undefined : projectAround(invocation);
   if (project) await recogniseProject(host, project);
   const report = await (await spec.load()).run(invocation as Invocation<never>);

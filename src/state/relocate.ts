@@ -10,7 +10,7 @@ import { journalFile, readJournal, savedPath } from './journal.ts';
 import { readMark, writeMark } from './mark.ts';
 import { runFolder, runIds } from './runs.ts';
 import { forgetTexts } from './saved-edit.ts';
-import { STATE_FILE, scopeFolder } from './state.ts';
+import { STATE_FILE, scopeFolder, scopesWithFolders } from './state.ts';
 
 const VERSIONS_FILE = join('versions', 'catalog.json');
 
@@ -54,6 +54,16 @@ function relocateRun(run: string, moves: Moves): void {
   for (const file of [journalFile(run), join(run, 'run.json')]) rewrite(file, (data) => moved(data, moves));
 }
 
+/** Rewrites the paths in a scope's state, versions and history, and hands its claims to its new root. */
+function relocateScope(host: Host, folder: string, root: string, moves: Moves): void {
+  for (const id of runIds(folder)) relocateRun(runFolder(folder, id), moves);
+  // An entry stays as its file has it. The next sync then takes it out, and writes the one for the new path.
+  const release = loadClaims(host).filter(({ owner }) => owner === root);
+  const claim = release.map((old) => ({ ...old, owner: moved(root, moves), file: moved(old.file, moves) }));
+  new ClaimBook(host).change({ release, claim });
+  for (const file of [VERSIONS_FILE, STATE_FILE]) rewrite(join(folder, file), (data) => moved(data, moves));
+}
+
 /**
  * Makes the state, history and claims of the project at `from` those of the project at `to`. Hold the lock. The folder
  * is renamed last, so after a kill the next command finds it and finishes the job.
@@ -65,16 +75,35 @@ export function relocate(host: Host, folder: string, from: string, to: string): 
     [from, to],
     [fromHome(host, from), fromHome(host, to)],
   ];
-  for (const id of runIds(folder)) relocateRun(runFolder(folder, id), moves);
-  // An entry stays as its file has it. The next sync then takes it out, and writes the one for the new path.
-  const release = loadClaims(host).filter(({ owner }) => owner === from);
-  const claim = release.map((old) => ({ ...old, owner: to, file: moved(old.file, moves) }));
-  new ClaimBook(host).change({ release, claim });
-  for (const file of [STATE_FILE, VERSIONS_FILE]) rewrite(join(folder, file), (data) => moved(data, moves));
+  relocateScope(host, folder, from, moves);
   const mark = readMark(host);
   if (mark?.scope.root === from) writeMark(host, moved(mark, moves));
+  takePlace(folder, target);
+}
+
+function takePlace(folder: string, target: string): void {
   // What `eject` left of another project there may be the only copy of something.
   if (listFolder(target).some((entry) => entry.isDirectory())) rename(target, `${target}-${Date.now()}`);
   else if (!isGone(target)) rmSync(target, { recursive: true });
   rename(folder, target);
+}
+
+/**
+ * Makes all state that came along from the home folder `from` that of this one, the projects inside it included. Hold
+ * the lock. The user scope changes last, so after a kill the next command finishes the job.
+ */
+export function relocateHome(host: Host, from: string): void {
+  const toHere = [from, host.home] as const;
+  const userLast = scopesWithFolders(host).sort((a, b) => a.scope.kind.localeCompare(b.scope.kind));
+  const ways = userLast.map(({ folder, scope }) => {
+    const target = scopeFolder(host, moved(scope, [toHere]));
+    return { folder, root: scope.root, target, move: [moved(folder, [[host.home, from]]), target] as const };
+  });
+  const moves = [...ways.map(({ move }) => move), toHere];
+  for (const { folder, root, target } of ways) {
+    relocateScope(host, folder, root, moves);
+    if (target !== folder) takePlace(folder, target);
+  }
+  const mark = readMark(host);
+  if (mark) writeMark(host, moved(mark, moves), true);
 }

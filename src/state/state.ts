@@ -78,10 +78,15 @@ export function noteStep(state: State, step: Step): void {
   else if (step.recordBefore !== undefined) delete state.copies[step.path];
 }
 
+export function scopesWithFolders(host: Host): { scope: Pick<Scope, 'kind' | 'root'>; folder: string }[] {
+  return listFolder(scopesFolder(host)).flatMap(({ name }) => {
+    const folder = join(scopesFolder(host), name);
+    const { data } = readStored(join(folder, STATE_FILE), isState);
+    return data ? { scope: { kind: data.kind, root: data.root }, folder } : [];
+  });
+}
+
 /** Every scope in which something was synced. A project may have been deleted since. */
 export function knownScopes(host: Host): Pick<Scope, 'kind' | 'root'>[] {
-  return listFolder(scopesFolder(host)).flatMap(({ name }) => {
-    const { data } = readStored(join(scopesFolder(host), name, STATE_FILE), isState);
-    return data ? [{ kind: data.kind, root: data.root }] : [];
-  });
+  return scopesWithFolders(host).map(({ scope }) => scope);
 }

@@ -1,10 +1,11 @@
 import { dirname, join } from 'node:path';
 import { hasLeft, identityOf, isFolder, recordedIdentity, recordIdentity } from '../state/identity.ts';
-import { STATE_FILE, scopeFolder, scopesFolder } from '../state/state.ts';
+import { readMark } from '../state/mark.ts';
+import { loadState, STATE_FILE, scopeFolder, scopesFolder } from '../state/state.ts';
 import { isGone, listFolder } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
 import { acquireLock } from '../system/lock.ts';
-import { realPath } from '../system/paths.ts';
+import { isInside, realPath } from '../system/paths.ts';
 import { ifPossible } from '../system/problem.ts';
 import { readStored } from '../system/stored.ts';
 
@@ -45,27 +46,47 @@ export function rememberProject(host: Host, root: string): void {
   if (!isGone(join(folder, STATE_FILE))) ifPossible(() => recordIdentity(folder, root));
 }
 
+async function relocating(host: Host, work: (ways: typeof import('../state/relocate.ts')) => void): Promise<void> {
+  const [{ lockFolder }, ways] = await Promise.all([import('../apply/transaction.ts'), import('../state/relocate.ts')]);
+  const release = await acquireLock(lockFolder(host), Number.POSITIVE_INFINITY);
+  try {
+    work(ways);
+  } finally {
+    release?.();
+  }
+}
+
 /** Gives the project at `root` its own state and history, also after a rename, and nobody else's. */
 export async function recogniseProject(host: Host, root: string): Promise<void> {
   const recorded = recordedIdentity(folderOf(host, root));
   // Return early in the usual case, because a monorepo calls this once for each package.
   if (recorded && !hasLeft(recorded, root) && !isGone(join(folderOf(host, root), STATE_FILE))) return;
-  if (leaving(host, root) ?? arriving(host, root)) {
-    const [{ lockFolder }, { relocate }] = await Promise.all([
-      import('../apply/transaction.ts'),
-      import('../state/relocate.ts'),
-    ]);
-    const release = await acquireLock(lockFolder(host), Number.POSITIVE_INFINITY);
-    try {
+  if (leaving(host, root) ?? arriving(host, root))
+    await relocating(host, ({ relocate }) => {
       for (const find of [leaving, arriving]) {
         const found = find(host, root);
         if (found) relocate(host, found.folder, found.from, found.to);
       }
-    } finally {
-      release?.();
-    }
-  }
+    });
   rememberProject(host, root);
+}
+
+/** The home folder that our state was written in, if the state has come here from there. */
+function formerHome(host: Host): string | undefined {
+  const run = ifPossible(() => readMark(host))?.run;
+  // The mark is quick to read, and a large state is not.
+  if (run === undefined || isInside(run, scopesFolder(host))) return undefined;
+  const { root } = loadState(host, { kind: 'user', root: host.home }).state;
+  return root === host.home || !isInside(run, root) ? undefined : root;
+}
+
+/** After a home folder was moved or copied, as to a new laptop, keeps us from working on the paths of the old one. */
+export async function recogniseHome(host: Host): Promise<void> {
+  if (formerHome(host) === undefined) return;
+  await relocating(host, ({ relocateHome }) => {
+    const from = formerHome(host);
+    if (from !== undefined) relocateHome(host, from);
+  });
 }
 
 /** If a known project is no longer at its path, looks for it among the folders beside that path. */

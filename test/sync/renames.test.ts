@@ -88,3 +88,30 @@ test('a home that comes back from a backup keeps the history of its projects', (
   cpSync(home.path('../backup'), home.dir, { recursive: true, verbatimSymlinks: true });
   expect(commands(app)).toEqual(history);
 });
+
+test.for([
+  ['moved', renameSync],
+  ['copied', (from, to) => cpSync(from, to, { recursive: true, verbatimSymlinks: true })],
+])('a %s home folder keeps its history, versions and entries, and leaves the old place alone', ([, carry]) => {
+  const { home, history } = used();
+  for (const name of ['pdf', 'review']) home.skill(name);
+  home.write('.agents/AGENTS.md', 'Be brief.\n');
+  home.config('instructions = true\n[mcp.docs]\ncommand = "docs"\n');
+  home.ok('disable', 'pdf', '--global');
+  home.ok('remove', 'review', '--global');
+  carry(home.dir, home.path('../other'));
+  const other = home.at('../other', { HOME: home.path('../other') });
+  const old = () => home.kind('.') === 'folder' && home.snapshot('.', { stamps: true });
+  const before = old();
+
+  expect(other.json('sync', '--all')).toMatchObject({ problems: [] });
+  expect(commands(other.at('app'))).toEqual(history);
+  other.ok('restore', 'review', '--global');
+  other.ok('enable', 'pdf', '--global');
+  other.ok('disable', 'mcp/docs', '--global');
+  expect(other.list('.claude/skills')).toEqual(['pdf', 'review']);
+  expect([offPaths(other), other.read(CODEX).includes('docs')]).toEqual([['~/app'], false]);
+  other.at('app').ok('undo', '3');
+  expect(other.kind('app/.agents/skills/draft')).toBe('folder');
+  expect(old()).toEqual(before);
+});
