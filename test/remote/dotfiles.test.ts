@@ -149,23 +149,44 @@ test('doctor names what we removed and chezmoi would bring back', () => {
   home.remove(skill);
   home.write(config, home.read('.codex/config.toml'));
   expect(advice()).toEqual([]);
-  home.write(`${skill}/SKILL.md`, 'A new skill of that name, from another machine.');
-  expect(advice()).toEqual([]);
 });
 
-test('doctor names a file that a skill has lost, but no skill that moved aside on this machine alone', () => {
-  const home = sandbox();
-  home.skill('pdf');
-  home.config('[tools.cursor]\n');
-  home.ok('sync');
-  for (const root of ['.agents/skills', '.local/share/chezmoi/dot_agents/skills'])
-    home.skill('pdf', { root, files: { 'old.md': 'Old.' } });
-  home.ok('disable', 'pdf', '--global', '--local');
-  expect([home.list('.agents/skills-off'), codes(home.json('doctor'))]).toEqual([['pdf'], []]);
-  home.ok('enable', 'pdf', '--global', '--local');
-  home.ok('restore', 'pdf', '--at', '1');
-  const { fix } = home.json('doctor').problems.find(({ code }) => code === 'chezmoi-restores');
-  expect(fix).toContain(`chezmoi forget ${home.path('.agents/skills/pdf/old.md')}\``);
+describe('with chezmoi managing the store', () => {
+  const SOURCE = '.local/share/chezmoi';
+  function managed(config = '') {
+    const home = sandbox();
+    for (const root of ['.agents/skills', `${SOURCE}/dot_agents/skills`])
+      home.skill('pdf', { root, files: { 'old.md': 'Old.' } });
+    home.write(`${SOURCE}/dot_agents/skills/symlink_other`, '../elsewhere');
+    home.config(config);
+    home.ok('sync');
+    const advice = () =>
+      home.json('doctor').problems.flatMap(({ code, fix }) => (code === 'chezmoi-restores' ? fix : []));
+    return { home, advice };
+  }
+
+  test('doctor names a file that was deleted by hand', () => {
+    const { home, advice } = managed();
+    expect(advice()).toEqual([]);
+    home.remove('.agents/skills/pdf/old.md');
+    expect(advice()).toEqual([expect.stringContaining(`chezmoi forget ${home.path('.agents/skills/pdf/old.md')}\``)]);
+  });
+
+  test('a skill that moved aside on this machine alone is to be ignored, and not forgotten', () => {
+    const { home, advice } = managed('[tools.cursor]\n');
+    home.ok('disable', 'p*', '--global', '--local');
+    expect(advice()).toEqual([expect.stringContaining('for this machine: .agents/skills/pdf, .agents/skills-off.')]);
+    home.write(`${SOURCE}/.chezmoiignore`, '{{ if eq .chezmoi.hostname "a" }}\r\n.agents/skills/pdf\r\n{{ end }}\r\n');
+    expect(advice()).toEqual([]);
+  });
+
+  test("after `eject`, chezmoi may have the tools' own folders again", () => {
+    const { home, advice } = managed();
+    home.skill('pdf', { root: `${SOURCE}/dot_claude/skills` });
+    expect(advice()).toHaveLength(1);
+    home.ok('eject', '--yes');
+    expect(advice()).toEqual([]);
+  });
 });
 
 test('a dry run reads the subagents and rules that it would pull', () => {

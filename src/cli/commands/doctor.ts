@@ -3,6 +3,7 @@ import type { Diagnosis, Remedy } from '../../doctor/diagnosis.ts';
 import { type Examination, examine } from '../../doctor/examine.ts';
 import type { ProbeVerdict } from '../../doctor/probe.ts';
 import { type Consent, distinctRemedies, remedyKey, repairSteps } from '../../doctor/treat.ts';
+import { isEjected } from '../../operations/ejected.ts';
 import { packagesOf } from '../../operations/packages.ts';
 import { type Action } from '../../plan/action.ts';
 import { chezmoiProblems } from '../../remote/chezmoi.ts';
@@ -213,7 +214,7 @@ export async function run(invocation: DoctorInvocation): Promise<Report> {
       .flatMap((one, index) =>
         problemsOf(one).map((problem) => (scopes[index] === scope ? problem : seenFromProject(problem))),
       ),
-    ...visits.flatMap(({ examination }) => chezmoiProblems(examination.survey)),
+    ...visits.flatMap(({ examination: { survey } }) => (isEjected(survey) ? [] : chezmoiProblems(survey))),
     ...notices,
     ...serviceHealth(host),
   ]);
