@@ -1,5 +1,5 @@
 import type { EditPolicy } from '../config/schema.ts';
-import { switchOf } from '../config/switches.ts';
+import { type ItemSwitch, switchOf } from '../config/switches.ts';
 import type { Cell, Setup } from '../plan/survey.ts';
 import { commandFor } from '../system/words.ts';
 import type { Binding, BindingSite, Borrowing, Delivery, Want } from '../tools/binding.ts';
@@ -37,13 +37,19 @@ export function borrowed<One>(lent: Binding<One>, borrowing: Borrowing<One>): Bi
 const destinationOf = (want: Want): string =>
   'native' in want ? want.native : 'file' in want ? want.file.path : want.path;
 
+/** Whether an item is on for everyone who shares the config, and on this machine. Only a project tells the two apart. */
+interface Standing {
+  isOnForAll: boolean;
+  isOnHere: boolean;
+}
+
+const OFF_FOR_ALL = 'Switch it off for every tool, or remove it.';
+
 /** One item on its way to one recipient. */
 export class Route<One extends Item> {
-  /** For everyone who shares the config, and on this machine. Only a project tells the two apart. */
-  private readonly isOnForAll: boolean;
-  private readonly isOnHere: boolean;
-  /** The same by the switches alone, for an item that the recipient gets only once a switch names that recipient. */
-  private readonly switches: { isOnForAll: boolean; isOnHere: boolean };
+  private readonly standing: Standing;
+  /** How it would stand if the recipient did not have to opt in. */
+  private readonly bySwitchesAlone: Standing;
   private readonly whyOff: string;
 
   constructor(
@@ -54,9 +60,9 @@ export class Route<One extends Item> {
   ) {
     const here = switchOf(layers, item.id, recipient.id);
     const forAll = scope.kind === 'project' ? switchOf({ shared: layers.shared }, item.id, recipient.id) : here;
-    this.isOnHere = here.on && (!delivery.optIn || here.namesTool === true);
-    this.isOnForAll = forAll.on && (!delivery.optIn || forAll.namesTool === true);
-    this.switches = { isOnForAll: forAll.on, isOnHere: here.on };
+    const isOn = ({ on, namesTool }: ItemSwitch): boolean => on && (!delivery.optIn || namesTool === true);
+    this.standing = { isOnForAll: isOn(forAll), isOnHere: isOn(here) };
+    this.bySwitchesAlone = { isOnForAll: forAll.on, isOnHere: here.on };
     this.whyOff = here.on
       ? `${delivery.optIn} Switch it on anyway with ${commandFor('enable', item.id, '--tool', recipient.id)}.`
       : `It is switched off by ${here.by?.at.join('.')} in ${here.by?.file}.`;
@@ -64,21 +70,21 @@ export class Route<One extends Item> {
 
   /** The places that hold the item for this recipient, and that others may read too. */
   get filled(): string[] {
-    return this.isOnForAll ? this.delivery.wants.map(destinationOf) : [];
+    return this.standing.isOnForAll ? this.delivery.wants.map(destinationOf) : [];
   }
 
   /** The places that hold it on this machine. */
   get filledHere(): string[] {
-    return this.isOnHere ? this.delivery.wants.map(destinationOf) : [];
+    return this.standing.isOnHere ? this.delivery.wants.map(destinationOf) : [];
   }
 
-  private cannotSwitch(cause: string, ownFix?: string): Delivery['problems'] {
-    const { item, recipient, isOnHere } = this;
+  private cannotSwitch({ isOnForAll, isOnHere }: Standing, cause: string, offFix = OFF_FOR_ALL): Delivery['problems'] {
+    const { item, recipient } = this;
     const message = `"${item.id}" stays ${isOnHere ? 'off' : 'on'} in ${recipient.label}: ${cause}.`;
     const forAll = commandFor(isOnHere ? 'enable' : 'disable', item.id, '--project', '--tool', recipient.id);
     const back = commandFor(isOnHere ? 'disable' : 'enable', item.id, '--local', '--tool', recipient.id);
     const forTeam = `Run ${forAll}, or take your own choice back with ${back}.`;
-    const fix = ownFix ?? (this.isOnForAll === isOnHere ? 'Switch it off for every tool, or remove it.' : forTeam);
+    const fix = isOnForAll === isOnHere ? offFix : forTeam;
     return [{ code: 'cannot-switch', severity: 'warning', path: item.path, message, fix }];
   }
 
@@ -91,9 +97,8 @@ export class Route<One extends Item> {
     const isFilled = wants.slice(0, 1).some(reaches);
     // Whoever wrote it into the tool by hand has opted in.
     const handWritten = isFilled ? undefined : delivery.handWritten;
-    const { isOnForAll, isOnHere } = handWritten
-      ? this.switches
-      : { isOnForAll: this.isOnForAll, isOnHere: this.isOnHere };
+    const standing = handWritten ? this.bySwitchesAlone : this.standing;
+    const { isOnForAll, isOnHere } = standing;
     const path = wants[0] ? destinationOf(wants[0]) : item.path;
     const asOn = { ...delivery, path, loads: state === undefined || state === 'partial' };
     if (isOnHere && isOnForAll) return asOn;
@@ -125,13 +130,13 @@ export class Route<One extends Item> {
         loads: asOn.loads,
         isLeftOver: handWritten && !isOnForAll,
         problems: handWritten
-          ? this.cannotSwitch(`its entry in ${path} was not written by us`, isOnForAll ? undefined : handWritten.fix)
-          : this.cannotSwitch(`it reads ${isInOwnPlace ? path : alsoReads}, and has no switch for this`),
+          ? this.cannotSwitch(standing, `its entry in ${path} was not written by us`, handWritten.fix)
+          : this.cannotSwitch(standing, `it reads ${isInOwnPlace ? path : alsoReads}, and has no switch for this`),
       };
     if (!hiding && handWritten) return { ...asOn, wants: [] };
     if (!hiding && !wants.some((want) => 'file' in want))
       return { ...asOn, wants: wants.map((want) => (reaches(want) ? want : { ...want, personal: true })) };
     const cause = 'only committed files could bring it there';
-    return { ...off, reason: `The project has it off, and ${cause}.`, problems: this.cannotSwitch(cause) };
+    return { ...off, reason: `The project has it off, and ${cause}.`, problems: this.cannotSwitch(standing, cause) };
   }
 }

@@ -120,10 +120,13 @@ export class Ownership {
     return Boolean(this.text);
   }
 
-  /** Whether some sync has written anything for an item. A project's record has the last word, as a pull updates it. */
+  /** Whether anything is left that a sync wrote for an item. A pull may have taken committed things away. */
   hasWrittenFor(subject: string, claims: readonly Claim[]): boolean {
-    if (this.hasRecord) return this.lines.some(({ item }) => item === subject);
-    return [...claims, ...this.placed.values()].some((one) => one.subject === subject);
+    return (
+      this.lines.some(({ item }) => item === subject) ||
+      claims.some((claim) => claim.subject === subject && (claim.personal || !this.hasRecord)) ||
+      [...this.placed].some(([path, placed]) => placed.subject === subject && !isGone(path))
+    );
   }
 
   mayHaveWritten(path: string): boolean {

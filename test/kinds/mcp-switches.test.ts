@@ -53,16 +53,19 @@ describe('a declared server that a person had written into the tools by hand', (
     expect([cells(home.json('status')), files()]).toEqual([['off', 'still loads', 'off'], before]);
   });
 
-  test("keeps a project's committed switches whatever one person chooses", () => {
-    const project = sandbox().repository();
-    project.write('.mcp.json', JSON.stringify({ mcpServers: { docs: { command: 'docs' } } }));
-    project.config(DOCS);
-    project.ok('disable', 'mcp/docs', '--project');
-    project.commit();
-    expect(project.read('.claude/settings.json')).toContain('docs');
-    project.run('enable', 'mcp/docs', '--local');
-    expect(project.git('status', '--short')).toBe('');
-  });
+  test.for(['', 'tools = ["codex"]'])(
+    "keeps a project's committed switches whatever one person chooses: %s",
+    (more) => {
+      const project = sandbox().repository();
+      project.write('.mcp.json', JSON.stringify({ mcpServers: { docs: { command: 'docs' } } }));
+      project.config(DOCS + more);
+      project.ok('disable', 'mcp/docs', '--project');
+      project.commit();
+      expect(project.read('.claude/settings.json')).toContain('docs');
+      expect(project.run('enable', 'mcp/docs', '--local').stderr).toContain('stays off in Claude Code');
+      expect(project.git('status', '--short')).toBe('');
+    },
+  );
 
   test('stays on in the tools that its `tools` leave out', () => {
     const home = handWritten(`${DOCS}tools = ["claude"]\n`);

@@ -223,7 +223,10 @@ test.for([
   const project = projectWith({ 'AGENTS.md': 'One.\n', 'sub/AGENTS.md': 'Two.\n', 'CLAUDE.local.md': 'Mine.\n' });
   project.ok('adopt', '--instructions');
   expect(project.kind('.claude/CLAUDE.md')).toBe('link');
-  if (command[0] === 'sync') project.remove('AGENTS.md');
+  if (command[0] === 'sync') {
+    project.remove('AGENTS.md');
+    expect(codes(project.json('sync', '--check'))).toContain('source-missing');
+  }
   project.ok(...command);
   expect([project.kind('.claude/CLAUDE.md'), project.json('sync').problems]).toEqual(['absent', []]);
   expect(project.json('status').dotfiles.map(({ id }) => id)).toEqual(['instructions/sub/AGENTS.md']);
