@@ -123,12 +123,13 @@ export class Transaction {
   private start(takeBack?: number): Started {
     if (this.started) return this.started;
     const { kind, root } = this.scope;
-    const home = scopeFolder(this.host, this.scope);
-    const id = (runIds(home)[0] ?? 0) + 1;
-    const folder = runFolder(home, id);
+    const own = scopeFolder(this.host, this.scope);
+    const id = (runIds(own)[0] ?? 0) + 1;
+    const folder = runFolder(own, id);
     const time = new Date().toISOString();
     const run: Run = { id, time, ...this.label, status: 'running', counts: {}, saved: [] };
-    const mark: Mark = { run: folder, time, scope: { kind, root }, finished: false };
+    const { home = this.host.home } = readMark(this.host) ?? {};
+    const mark: Mark = { run: folder, time, scope: { kind, root }, finished: false, home };
     writeMark(this.host, { ...mark, takeBack });
     writeRun(folder, run);
     const bench = new Workbench(folder, kind === 'project' ? root : undefined, [runFile(folder), markFile(this.host)]);

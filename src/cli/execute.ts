@@ -70,7 +70,10 @@ interface CommandLine {
   options: CommonOptions & { C?: string; check?: boolean };
 }
 
-async function carryOut({ spec, argv, args, options }: CommandLine): Promise<Report> {
+const mayWrite = ({ spec, options }: CommandLine): boolean => !!spec.writes && !options.dryRun && !options.check;
+
+async function carryOut(line: CommandLine): Promise<Report> {
+  const { spec, argv, args, options } = line;
   const host = readHost(options.C);
   const invocation: Invocation = {
     host,
@@ -83,7 +86,8 @@ async function carryOut({ spec, argv, args, options }: CommandLine): Promise<Rep
   };
   const refusal = foreignHome(host);
   if (refusal) refuseWrites(refusal);
-  else await recogniseHome(host);
+  // A command that only reads may run where a home is merely mounted, as in a container.
+  else if (mayWrite(line)) await recogniseHome(host);
   const project = refusal ? undefined : projectAround(invocation);
   if (project) await recogniseProject(host, project);
   const report = await (await spec.load()).run(invocation as Invocation<never>);
@@ -118,8 +122,7 @@ export async function execute(spec: CommandSpec, command: Command, argv: readonl
         fix: 'Give one of them.',
       });
     const line = { spec, argv, args: command.args, options };
-    const mayWrite = spec.writes && !options.dryRun && !options.check;
-    const report = await (mayWrite ? carryOutWithReceipts(host, line) : carryOut(line));
+    const report = await (mayWrite(line) ? carryOutWithReceipts(host, line) : carryOut(line));
     if (report.isWhole) showEverything();
     if (!report.streamed) present(host, report, options.json);
     if (report.afterwards) present(host, await report.afterwards(), false);

@@ -12,6 +12,8 @@ export interface Mark {
   time: string;
   scope: Pick<Scope, 'kind' | 'root'>;
   finished: boolean;
+  /** The home folder whose paths the state names. Each run takes it over from the last. Absent in version 0.2.0. */
+  home?: string;
   /** The id of a run that is halfway through an atomic step. If this run is killed, recovery takes that one back. */
   takeBack?: number;
 }

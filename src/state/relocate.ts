@@ -1,17 +1,19 @@
 import { readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { rename } from '../platform/rename.ts';
 import { isGone, listFolder, writePrivateFile } from '../system/files.ts';
 import { fromHome, type Host } from '../system/host.ts';
-import { isInside } from '../system/paths.ts';
+import { ancestors, isInside } from '../system/paths.ts';
 import { ifPossible } from '../system/problem.ts';
 import { ClaimBook, loadClaims } from './claims.ts';
 import { journalFile, readJournal, savedPath } from './journal.ts';
 import { readMark, writeMark } from './mark.ts';
 import { runFolder, runIds } from './runs.ts';
 import { forgetTexts } from './saved-edit.ts';
-import { STATE_FILE, scopeFolder, scopesWithFolders } from './state.ts';
+import { STATE_FILE, scopeFolder, scopesFolder, scopesWithFolders } from './state.ts';
 
+/** A run lies at `scopes/<scope>/history/<id>`. */
+const SCOPES_ABOVE_RUN = 3;
 const VERSIONS_FILE = join('versions', 'catalog.json');
 
 type Moves = (readonly [from: string, to: string])[];
@@ -89,21 +91,26 @@ function takePlace(folder: string, target: string): void {
 }
 
 /**
- * Makes all state that came along from the home folder `from` that of this one, the projects inside it included. Hold
- * the lock. The user scope changes last, so after a kill the next command finishes the job.
+ * Makes the state of the home folder `from` that of this one, with that of the projects that came along. Hold the lock.
+ * The user scope and the mark change last, so after a kill the next command finishes the job.
  */
 export function relocateHome(host: Host, from: string): void {
-  const toHere = [from, host.home] as const;
+  const mark = readMark(host);
+  const formerScopes = (mark && ancestors(mark.run)[SCOPES_ABOVE_RUN]) ?? scopesFolder(host);
   const userLast = scopesWithFolders(host).sort((a, b) => a.scope.kind.localeCompare(b.scope.kind));
-  const ways = userLast.map(({ folder, scope }) => {
-    const target = scopeFolder(host, moved(scope, [toHere]));
-    return { folder, root: scope.root, target, move: [moved(folder, [[host.home, from]]), target] as const };
+  const ways = userLast.map(({ folder, scope: { kind, root } }) => {
+    const here = moved(root, [[from, host.home]]);
+    const to = isGone(here) ? root : here;
+    return { folder, root, to, target: scopeFolder(host, { kind, root: to }) };
   });
-  const moves = [...ways.map(({ move }) => move), toHere];
+  const moves: Moves = [
+    ...ways.map(({ folder, target }) => [join(formerScopes, basename(folder)), target] as const),
+    ...ways.map(({ root, to }) => [root, to] as const).sort(([a], [b]) => b.length - a.length),
+    [from, host.home],
+  ];
   for (const { folder, root, target } of ways) {
     relocateScope(host, folder, root, moves);
     if (target !== folder) takePlace(folder, target);
   }
-  const mark = readMark(host);
-  if (mark) writeMark(host, moved(mark, moves), true);
+  if (mark) writeMark(host, { ...moved(mark, moves), home: host.home }, true);
 }

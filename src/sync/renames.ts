@@ -1,11 +1,12 @@
+import { accessSync, constants } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { hasLeft, identityOf, isFolder, recordedIdentity, recordIdentity } from '../state/identity.ts';
-import { readMark } from '../state/mark.ts';
-import { loadState, STATE_FILE, scopeFolder, scopesFolder } from '../state/state.ts';
+import { formerHome } from '../state/moved-home.ts';
+import { STATE_FILE, scopeFolder, scopesFolder } from '../state/state.ts';
 import { isGone, listFolder } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
 import { acquireLock } from '../system/lock.ts';
-import { isInside, realPath } from '../system/paths.ts';
+import { realPath } from '../system/paths.ts';
 import { ifPossible } from '../system/problem.ts';
 import { readStored } from '../system/stored.ts';
 
@@ -71,18 +72,14 @@ export async function recogniseProject(host: Host, root: string): Promise<void> 
   rememberProject(host, root);
 }
 
-/** The home folder that our state was written in, if the state has come here from there. */
-function formerHome(host: Host): string | undefined {
-  const run = ifPossible(() => readMark(host))?.run;
-  // The mark is quick to read, and a large state is not.
-  if (run === undefined || isInside(run, scopesFolder(host))) return undefined;
-  const { root } = loadState(host, { kind: 'user', root: host.home }).state;
-  return root === host.home || !isInside(run, root) ? undefined : root;
-}
-
 /** After a home folder was moved or copied, as to a new laptop, keeps us from working on the paths of the old one. */
 export async function recogniseHome(host: Host): Promise<void> {
-  if (formerHome(host) === undefined) return;
+  const isWritable = (): true => {
+    accessSync(scopesFolder(host), constants.W_OK);
+    return true;
+  };
+  // A backup that is mounted read-only can still be looked at.
+  if (!ifPossible(() => formerHome(host) !== undefined && isWritable())) return;
   await relocating(host, ({ relocateHome }) => {
     const from = formerHome(host);
     if (from !== undefined) relocateHome(host, from);

@@ -1,5 +1,6 @@
 import { cpSync, renameSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { startDaemon, until } from '../support/daemon.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 const CODEX = '~/.codex/config.toml';
@@ -114,4 +115,55 @@ test.for([
   other.at('app').ok('undo', '3');
   expect(other.kind('app/.agents/skills/draft')).toBe('folder');
   expect(old()).toEqual(before);
+});
+
+describe('after the home folder has a new path', () => {
+  const COPY = { recursive: true, verbatimSymlinks: true };
+  const at = (home, env = {}) => home.at('../other', { HOME: home.path('../other'), ...env });
+
+  test.for([true, false])('a project keeps its history and switch, if it came along: %s', (cameAlong) => {
+    const { home, history } = used();
+    cpSync(home.dir, home.path('../other'), COPY);
+    const other = at(home);
+    if (!cameAlong) other.remove('app');
+    other.ok('sync', '--all');
+    const app = other.at(cameAlong ? 'app' : home.path('app'));
+    expect(commands(app).slice(-history.length)).toEqual(history);
+    expect(offPaths(other)).toEqual([cameAlong ? '~/app' : app.dir]);
+    app.ok('restore', 'draft');
+    expect(app.kind('.agents/skills/draft')).toBe('folder');
+  });
+
+  test('a state that lies outside it follows too', () => {
+    const outer = sandbox();
+    const home = outer.at('.', { XDG_STATE_HOME: outer.path('../state') });
+    for (const name of ['pdf', 'review']) home.skill(name);
+    home.ok('remove', 'review');
+    renameSync(home.dir, home.path('../other'));
+    at(home).ok('restore', 'review');
+    expect([at(home).list('.claude/skills'), home.kind('.')]).toEqual([['pdf', 'review'], 'absent']);
+  });
+
+  test('the daemon follows it before it repairs anything', async () => {
+    const { home } = used();
+    home.write('.agents/AGENTS.md', 'Be brief.\n');
+    home.config('instructions = true');
+    home.ok('sync');
+    cpSync(home.dir, home.path('../other'), COPY);
+    const before = home.snapshot();
+    const other = at(home);
+    other.remove('.codex/AGENTS.md');
+    await startDaemon(other);
+    await until(() => expect(other.kind('.codex/AGENTS.md')).toBe('link'));
+    expect(home.snapshot()).toEqual(before);
+  });
+
+  test('commands that only read leave the state as it is', () => {
+    const { home } = used();
+    cpSync(home.dir, home.path('../other'), COPY);
+    const other = at(home);
+    const before = other.snapshot();
+    for (const command of ['status', 'list', 'sync --dry-run']) other.run(...command.split(' '));
+    expect(other.snapshot()).toEqual(before);
+  });
 });

@@ -2,6 +2,7 @@ import { setFlagsFromString } from 'node:v8';
 import { runDaemon } from '../../daemon/daemon.ts';
 import { daemonPath } from '../../daemon/heartbeat.ts';
 import { supervise } from '../../platform/login/supervisor.ts';
+import { recogniseHome } from '../../sync/renames.ts';
 import type { Invocation, Report } from '../command.ts';
 import { printRecord, runningProgram, stopSignal } from '../daemon.ts';
 
@@ -19,6 +20,7 @@ export async function run({
   // The daemon outlives the folder that it was started in, and must not keep that disk from being unmounted.
   const program = runningProgram().cli;
   process.chdir(host.home);
+  await recogniseHome(host);
   if (options.supervise) await supervise(host, (recorded) => daemonPath(recorded, 'stderr.log'));
   else
     await runDaemon(host, {
