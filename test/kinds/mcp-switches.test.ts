@@ -67,6 +67,16 @@ describe('a declared server that a person had written into the tools by hand', (
     },
   );
 
+  test('may hold a value in place of a variable that its tool could not take', () => {
+    const home = sandbox();
+    home.write('.codex/config.toml', '[mcp_servers.docs]\ncommand = "docs"\nenv = { KEY = "mine" }\n');
+    home.config(`${DOCS}env = { KEY = "\${OTHER}" }\n`);
+    home.ok('sync');
+    expect(refusing(home.json('disable', 'mcp/docs'))).toEqual(['codex']);
+    home.run('resolve', 'mcp/docs', '--keep', 'store');
+    expect(home.read('.codex/config.toml')).toContain('mine');
+  });
+
   test('stays on in the tools that its `tools` leave out', () => {
     const home = handWritten(`${DOCS}tools = ["claude"]\n`);
     expect(home.json('status')).toMatchObject({ pending: [], problems: [] });

@@ -1,10 +1,9 @@
-import type { Entry } from '../../formats/types.ts';
 import { ConfigFiles } from '../../observe/config-files.ts';
 import { diskOf } from '../../observe/disk.ts';
 import type { Setup } from '../../plan/survey.ts';
 import { isDefault } from '../../plan/tables.ts';
 import { someOf } from '../../system/words.ts';
-import type { Server } from './item.ts';
+import { type Server, settingsOf } from './item.ts';
 import { entriesFor, offsOf, programOf, type ServerList, tableIn, whyLeftOut } from './lists.ts';
 import { isSpelling } from './spellings.ts';
 
@@ -13,7 +12,9 @@ const HARMLESS_KEY = /timeout|^(description|name|source|version|gallery|trust|au
 
 /** The keys of a server's table that the config has no word for, and that may restrict the server. */
 export function limitsIn(list: ServerList, name: string, server: Server): string[] {
-  const entries = entriesFor(list, name, server) as Entry[];
+  const entries = entriesFor(list, name, server);
+  // Then the tool has the server only thanks to the values that its table holds in place of variables.
+  if (typeof entries === 'string') return [...settingsOf(server).keys()];
   const isShared = (key: string): boolean => isSpelling(key) || entries.some(({ at }) => at[2] === key);
   return Object.entries(tableIn(list, name)).flatMap(([key, value]) =>
     isShared(key) || isDefault(key, value) || HARMLESS_KEY.test(key) ? [] : key,
