@@ -24,4 +24,5 @@ export const checkGone =
 /** Real skills may earn findings, which exit 1. Generated ones must not. */
 export const findings = (project) => ({ exits: project.store.size ? [0] : [0, 1] });
 
-export const countsAll = (project) => prints(`${project.store.skills.length} skill`);
+export const countsAll = ({ store: { skills } }) =>
+  prints(skills.length === 1 ? ' 1 skill ' : `${skills.length} skills`);

@@ -5,7 +5,7 @@ import type { Proposer } from '../observe/proposal.ts';
 import type { Action } from '../plan/action.ts';
 import { partsOf } from '../plan/action.ts';
 import { explainDenial } from '../platform/privacy.ts';
-import { STATE_FILE, scopeFolder } from '../state/state.ts';
+import { hasState, STATE_FILE, scopeFolder } from '../state/state.ts';
 import { reconcile } from '../sync/reconcile.ts';
 import { followProject } from '../sync/renames.ts';
 import type { Outcome } from '../sync/request.ts';
@@ -73,7 +73,7 @@ export class Keeper implements Job {
     const { gate } = this;
     // Asked again if another command ran meanwhile: that may have been `undo` or `eject`.
     const checkServed: Proposer = ({ setup }) => {
-      if (!setup.layers.shared.exists || isGone(join(this.folder, STATE_FILE))) throw new NotServed();
+      if (!setup.layers.shared.exists || !hasState(this.folder)) throw new NotServed();
       gate.holds = [];
       return {};
     };

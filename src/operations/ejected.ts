@@ -1,8 +1,7 @@
-import { join } from 'node:path';
 import type { Scope } from '../config/scope.ts';
 import { switchOf } from '../config/switches.ts';
 import type { Survey } from '../plan/survey.ts';
-import { STATE_FILE, scopeFolder } from '../state/state.ts';
+import { hasState, scopeFolder } from '../state/state.ts';
 import { look } from '../sync/reconcile.ts';
 import { isGone } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
@@ -24,7 +23,7 @@ function looksEjected({ places, switches, layers }: Survey): boolean {
 }
 
 const hasConfigButNoState = (host: Host, scope: Scope): boolean =>
-  isGone(join(scopeFolder(host, scope), STATE_FILE)) && !isGone(scope.configFile.path);
+  !hasState(scopeFolder(host, scope)) && !isGone(scope.configFile.path);
 
 /** `eject` leaves no state, and a fresh clone has none either, so the tools' files have to tell the two apart. */
 export const isEjected = (survey: Survey): boolean =>

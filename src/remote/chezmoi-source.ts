@@ -6,7 +6,7 @@ import { askedOnce } from '../system/asked-once.ts';
 import { isGone, listFolder, readText } from '../system/files.ts';
 import { groupBy } from '../system/group.ts';
 import type { Host } from '../system/host.ts';
-import { ancestors, isInside, portablePath } from '../system/paths.ts';
+import { ancestors, isInside, portablePath, statsOf } from '../system/paths.ts';
 import { ifPossible } from '../system/problem.ts';
 
 const ATTRIBUTES = /^((create|modify|encrypted|external|exact|private|readonly|empty|executable)_)*/;
@@ -49,6 +49,7 @@ export class ChezmoiSource {
   private missingBelow(path: string, entry: string | undefined): string[] {
     if (!entry || NOT_COPIED.test(basename(entry))) return [];
     if (isGone(path)) return [path];
+    if (statsOf(entry)?.isFile()) return [];
     return [...this.entriesIn(entry)].flatMap(([name, inner]) => this.missingBelow(join(path, name), inner));
   }
 

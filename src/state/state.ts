@@ -2,7 +2,7 @@ import { basename, join } from 'node:path';
 import type { Scope } from '../config/scope.ts';
 import { needsPlacement } from '../kinds/item.ts';
 import type { Placed, State } from '../plan/survey.ts';
-import { listFolder } from '../system/files.ts';
+import { isGone, listFolder } from '../system/files.ts';
 import { type Host, stateFolder } from '../system/host.ts';
 import { isInside, statsOf } from '../system/paths.ts';
 import { shortHash } from '../system/short-hash.ts';
@@ -21,6 +21,9 @@ export function scopeFolder(host: Host, { kind, root }: Pick<Scope, 'kind' | 'ro
 }
 
 export const STATE_FILE = 'state.json';
+
+/** Whether the scope with this folder has been synced here, and not ejected since. */
+export const hasState = (folder: string): boolean => !isGone(join(folder, STATE_FILE));
 
 const isStrings = (list: unknown): boolean => Array.isArray(list) && list.every((item) => typeof item === 'string');
 

@@ -2,7 +2,7 @@ import { accessSync, constants } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { hasLeft, identityOf, isFolder, recordedIdentity, recordIdentity } from '../state/identity.ts';
 import { formerHome } from '../state/moved-home.ts';
-import { STATE_FILE, scopeFolder, scopesFolder } from '../state/state.ts';
+import { hasState, STATE_FILE, scopeFolder, scopesFolder } from '../state/state.ts';
 import { isGone, listFolder } from '../system/files.ts';
 import type { Host } from '../system/host.ts';
 import { acquireLock } from '../system/lock.ts';
@@ -28,7 +28,7 @@ function leaving(host: Host, root: string): Relocation | undefined {
 
 /** If the project at this path was renamed, finds its state under its old path. */
 function arriving(host: Host, root: string): Relocation | undefined {
-  if (!isGone(join(folderOf(host, root), STATE_FILE)) || !identityOf(root)) return undefined;
+  if (hasState(folderOf(host, root)) || !identityOf(root)) return undefined;
   for (const { name } of ifPossible(() => listFolder(scopesFolder(host))) ?? []) {
     const folder = join(scopesFolder(host), name);
     const recorded = recordedIdentity(folder);
@@ -44,7 +44,7 @@ function arriving(host: Host, root: string): Relocation | undefined {
 /** Notes which folder a project's state is for, unless that is known. */
 export function rememberProject(host: Host, root: string): void {
   const folder = folderOf(host, root);
-  if (!isGone(join(folder, STATE_FILE))) ifPossible(() => recordIdentity(folder, root));
+  if (hasState(folder)) ifPossible(() => recordIdentity(folder, root));
 }
 
 async function relocating(host: Host, work: (ways: typeof import('../state/relocate.ts')) => void): Promise<void> {
@@ -61,7 +61,7 @@ async function relocating(host: Host, work: (ways: typeof import('../state/reloc
 export async function recogniseProject(host: Host, root: string): Promise<void> {
   const recorded = recordedIdentity(folderOf(host, root));
   // Return early in the usual case, because a monorepo calls this once for each package.
-  if (recorded && !hasLeft(recorded, root) && !isGone(join(folderOf(host, root), STATE_FILE))) return;
+  if (recorded && !hasLeft(recorded, root) && hasState(folderOf(host, root))) return;
   if (leaving(host, root) ?? arriving(host, root))
     await relocating(host, ({ relocate }) => {
       for (const find of [leaving, arriving]) {

@@ -17,9 +17,9 @@ import { type Line, wrap } from '../text.ts';
 
 /** The history gives what it saved only numbers as names, so each is shown with the place that it came from. */
 function keptLines(folder: string): Line[][] {
-  const saved = readRun(folder)?.saved ?? [];
   if (basename(folder) === 'versions')
     return [[`  ${folder}`, '    Only skills-sync can read these. `skills-sync versions` lists them.']];
+  const saved = readRun(folder)?.saved ?? [];
   if (saved.length === 0) return [[`  ${folder}`]];
   const { steps } = readJournal(folder);
   const edits = new Set(steps.flatMap(({ op, number }) => (op === 'edit' ? savedPath(folder, number) : [])));

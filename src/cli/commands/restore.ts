@@ -9,7 +9,7 @@ import type { Action } from '../../plan/action.ts';
 import type { Setup } from '../../plan/survey.ts';
 import { repinActions } from '../../sources/lock-edits.ts';
 import { withScratch } from '../../sources/scratch.ts';
-import { loadState } from '../../state/state.ts';
+import { hasState, scopeFolder } from '../../state/state.ts';
 import { reconcile } from '../../sync/reconcile.ts';
 import { hasErrors, UsageFailure } from '../../system/problem.ts';
 import { plural, someOf } from '../../system/words.ts';
@@ -86,6 +86,11 @@ async function apply(invocation: Invocation, shelf: Shelf, due: readonly Chosen[
   });
 }
 
+function takenUpLines({ host }: Invocation, { scope }: Shelf): string[] {
+  const eject = commandIn(host, scope, 'eject');
+  return wrap(`Restoring takes this ejected scope up again. To leave it once more, run ${eject}.`, '');
+}
+
 async function restoreIn(invocation: RestoreInvocation, shelf: Shelf, chosen: readonly Chosen[]): Promise<Report> {
   const { options } = invocation;
   const { scope } = shelf;
@@ -93,7 +98,7 @@ async function restoreIn(invocation: RestoreInvocation, shelf: Shelf, chosen: re
     ({ item, version, now }) => isUndeclared(item) || listingBlob(version.listing).id !== listingBlob(now.listing).id,
   );
   // Only `eject` leaves versions without a state.
-  const wasEjected = loadState(invocation.host, scope).status === 'missing' && shelf.catalog.items.size > 0;
+  const wasEjected = !hasState(scopeFolder(invocation.host, scope)) && shelf.catalog.items.size > 0;
   const report = await apply(invocation, shelf, due);
   const { changes } = report.json as { changes: { skill?: string }[] };
   const done = due.filter(({ item }) => changes.some(({ skill }) => skill === item.id));
@@ -102,14 +107,15 @@ async function restoreIn(invocation: RestoreInvocation, shelf: Shelf, chosen: re
   const what = done.length > MOST_NAMED ? plural(done.length, 'item') : someOf(done.map(labelOf));
   const did = `${options.dryRun ? 'would restore' : 'restored'} ${what}.`;
   const back = done.length > 0 && !options.dryRun ? [`${undoCommand(invocation, scope)} takes this back.`] : [];
-  const eject = commandIn(invocation.host, scope, 'eject');
-  const again = `Restoring takes this ejected scope up again. To leave it once more, run ${eject}.`;
   return {
     ...report,
     json: { ...report.json, restored: done.map(({ item, at }) => ({ id: item.id, at })) },
     lines: [heading(scope, done.length > 0 ? did : due.length > 0 ? failed : idle), ...report.lines.slice(1)],
     replaces: due.some(({ now }) => now.listing.length > 0),
-    closing: [...(report.closing ?? back), ...(wasEjected && changes.length > 0 ? wrap(again, '') : [])],
+    closing: [
+      ...(report.closing ?? back),
+      ...(wasEjected && changes.length > 0 ? takenUpLines(invocation, shelf) : []),
+    ],
   };
 }
 

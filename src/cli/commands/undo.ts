@@ -1,13 +1,11 @@
-import { join } from 'node:path';
 import { undo } from '../../apply/undo.ts';
 import type { Scope } from '../../config/scope.ts';
 import { batchToUndo } from '../../operations/batches.ts';
 import { refuseEjected } from '../../operations/ejected.ts';
 import { listRuns } from '../../state/runs.ts';
-import { STATE_FILE, scopeFolder } from '../../state/state.ts';
+import { hasState, scopeFolder } from '../../state/state.ts';
 import { look } from '../../sync/reconcile.ts';
 import type { Planned } from '../../sync/request.ts';
-import { isGone } from '../../system/files.ts';
 import { type Host } from '../../system/host.ts';
 import { portablePath } from '../../system/paths.ts';
 import { Failure, hasErrors, UsageFailure } from '../../system/problem.ts';
@@ -33,7 +31,7 @@ async function undoIn({ host, options }: Invocation, scope: Scope, id: number | 
   const dryRun = options.dryRun === true;
   // `eject` leaves the runs that may hold the last copy of something. An undo needs no valid config.
   const home = scopeFolder(host, scope);
-  if (isGone(join(home, STATE_FILE)) && listRuns(home)[0]?.status === 'done')
+  if (!hasState(home) && listRuns(home)[0]?.status === 'done')
     await refuseEjected(host, scope).catch((error) => {
       if (!(error instanceof UsageFailure)) throw error;
     });
