@@ -44,6 +44,8 @@ import { reasonToStay } from './secrets.ts';
 import { keepingIgnored } from './still-ignored.ts';
 import { ScriptGuard } from './unattended.ts';
 
+const ITEMS_PER_LOAD = 250;
+
 /** Plans what the remote's changes to skills and files do here. */
 export class Receiver {
   private readonly agreed: Map<string, AgreedParcel>;
@@ -201,11 +203,13 @@ export class Receiver {
     const { agreed, theirs, own } = this;
     const left = changed.filter((key) => isSkillKey(key) && !theirs.has(key) && own.parcels.has(key));
     const came = changed.filter((key) => isSkillKey(key) && !agreed.has(key) && !own.parcels.has(key));
-    const textOf = async (parcel: Parcel | undefined): Promise<string | undefined> =>
-      withoutNameLine((await this.round.repository.recall(blobOf(parcel?.files.get(SKILL_FILE) ?? '')))?.toString());
+    const { repository } = this.round;
+    const printOf = (key: string): string => (theirs.get(key) ?? agreed.get(key))?.files.get(SKILL_FILE) ?? '';
+    const suspects = left.length > 0 && came.length > 0 ? [...left, ...came] : [];
+    await repository.load(suspects.map(printOf));
     const byText = new Map<string | undefined, string[]>();
-    for (const key of left.length > 0 && came.length > 0 ? [...left, ...came] : []) {
-      const text = await textOf(theirs.get(key) ?? agreed.get(key));
+    for (const key of suspects) {
+      const text = withoutNameLine((await repository.recall(blobOf(printOf(key))))?.toString());
       byText.set(text, [...(byText.get(text) ?? []), key]);
     }
     const pairs = [...byText.values()].filter(
@@ -238,18 +242,32 @@ export class Receiver {
     this.agree(key, there, place ? there.path : `skills${path.slice(this.round.survey.store.real.length)}`);
   }
 
+  /** Gives each key once the files that it needs are in memory, which never holds those of a whole large store. */
+  private async *withFilesLoaded(keys: readonly string[]): AsyncGenerator<string> {
+    const { own, theirs, round } = this;
+    let room: number | undefined;
+    for (let start = 0; start < keys.length; start += ITEMS_PER_LOAD) {
+      const batch = keys.slice(start, start + ITEMS_PER_LOAD);
+      const needed = batch.filter((key) => !sameFiles(own.parcels.get(key), theirs.get(key)));
+      room = await round.repository.load(
+        needed.flatMap((key) => [...(theirs.get(key)?.files.values() ?? [])]),
+        room,
+      );
+      yield* batch;
+      round.repository.unload();
+    }
+  }
+
   /** Leaves out the items in `waiting`, and adds to it those that clash or fail. */
   async plan(waiting: Set<string>): Promise<void> {
     const { agreed, theirs, own, incoming, round } = this;
     const isChanged = (key: string): boolean =>
       !sameFiles(agreed.get(key), theirs.get(key)) || agreed.get(key)?.path !== theirs.get(key)?.path;
     const changed = [...new Set([...agreed.keys(), ...theirs.keys()])].filter(isChanged);
-    const needed = changed.filter((key) => !sameFiles(own.parcels.get(key), theirs.get(key)));
-    await round.repository.load(needed.flatMap((key) => [...(theirs.get(key)?.files.values() ?? [])]));
     const renames = await this.renames(changed);
     const moved = new Set<string>();
     // Renames come first, so that a new name is not taken for a new skill.
-    for (const key of new Set([...renames.keys(), ...changed])) {
+    for await (const key of this.withFilesLoaded([...new Set([...renames.keys(), ...changed])])) {
       const subject = this.subjectOf(key);
       if (waiting.has(subject) || moved.has(key)) continue;
       const to = renames.get(key) ?? '';

@@ -5,7 +5,9 @@ import { type GitCall, type GitResult, runGit } from '../sources/git.ts';
 import { LIMITS } from '../sources/refusals.ts';
 import type { Scratch } from '../sources/scratch.ts';
 import type { Spec } from '../sources/spec.ts';
+import { SKILL_FILE } from '../store/scan.ts';
 import { makePrivateFolder } from '../system/files.ts';
+import { saveMemoryFor } from '../system/memory.ts';
 import { Failure } from '../system/problem.ts';
 
 /** A branch of the remote. Without a commit, it does not exist yet. */
@@ -98,6 +100,7 @@ export class Repository {
   /** Every file of the commit. Submodules are left out. */
   async list({ commit }: Tip): Promise<Fingerprints> {
     const lines = commit ? (await this.git(['ls-tree', '-r', '-z', commit])).toString().split('\0') : [];
+    saveMemoryFor(lines.filter((line) => line.endsWith(SKILL_FILE)).length);
     return new Map(
       lines.flatMap((line): [string, string][] => {
         const [, mode, blob, path = ''] = /^(\d+) blob (\w+)\t(.*)$/s.exec(line) ?? [];
@@ -107,12 +110,12 @@ export class Repository {
     );
   }
 
-  /** Reads many files with one call of git, for `read` and `recall` to hand out. */
-  async load(fingerprints: Iterable<string>): Promise<void> {
+  /** Reads many files with one call of git, for `read` and `recall` to hand out. Returns how much `room` is left. */
+  async load(fingerprints: Iterable<string>, room = LIMITS.takenBytes): Promise<number> {
     const wanted = [...new Set([...fingerprints].map(blobOf))].filter((blob) => !this.blobs.has(blob));
-    if (wanted.length === 0) return;
+    if (wanted.length === 0) return room;
     const input = `${wanted.join('\n')}\n`;
-    const output = await this.git(['cat-file', '--batch'], { input, maxOutputBytes: LIMITS.takenBytes });
+    const output = await this.git(['cat-file', '--batch'], { input, maxOutputBytes: room });
     let offset = 0;
     for (const blob of wanted) {
       const end = output.indexOf('\n', offset);
@@ -122,6 +125,12 @@ export class Repository {
       this.blobs.set(blob, output.subarray(offset, offset + size));
       offset += size + 1;
     }
+    return room - output.length;
+  }
+
+  /** Frees the files that were loaded. */
+  unload(): void {
+    this.blobs.clear();
   }
 
   readonly recall = async (blob: string): Promise<Buffer | undefined> => {

@@ -1,3 +1,4 @@
+import { renameSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { sandbox } from '../support/sandbox.ts';
 import { LOCK } from '../support/upstream.ts';
@@ -187,6 +188,26 @@ describe('with chezmoi managing the store', () => {
     home.ok('eject', '--yes');
     expect(advice()).toEqual([]);
   });
+});
+
+test('more skills than one load holds arrive whole, and a rename among them is followed', () => {
+  const { first, home, url } = world();
+  for (let index = 0; index < 260; index++)
+    first.skill(`s${index}`, { files: { 'same.md': 'Same.', 'own.md': `${index}` } });
+  first.ok('push', url);
+  const second = home('second');
+  second.ok('init', '--from', url);
+  const contents = (place) =>
+    Object.entries(place.snapshot('.agents/skills')).map(([path, held]) => [path, held.replace(/^\d+ /, '')]);
+  expect(contents(second)).toEqual(contents(first));
+  second.write('.agents/skills/s99/.env', 'KEY=mine');
+  renameSync(first.path('.agents/skills/s99'), first.path('.agents/skills/renamed'));
+  first.ok('push');
+  second.ok('pull');
+  expect([second.read('.agents/skills/renamed/.env'), second.kind('.agents/skills/s99')]).toEqual([
+    'KEY=mine',
+    'absent',
+  ]);
 });
 
 test('a dry run reads the subagents and rules that it would pull', () => {
